@@ -1,0 +1,1 @@
+"""What to measure next, which option to pick, and when to stop."""

@@ -1,0 +1,1 @@
+"""Special functions, small data structures, and the bridge to Numba."""

@@ -1,0 +1,163 @@
+"""The only module that imports Numba, and only once a kernel is first called.
+
+A *kernel* is a plain function marked `@kernel`. A *record* is a named tuple marked `@record`, whose methods are all
+kernels. Called from Python, a kernel runs compiled if its arguments are numbers, arrays and records, and interpreted
+if one is any other object. So one policy serves compiled beliefs and beliefs written with NumPy alike.
+
+Kernels do not allocate: their caller passes the arrays in. That frees them from reference counting, which otherwise
+costs more than the arithmetic. `@allocating_kernel` is for those that must make arrays.
+"""
+
+import hashlib
+import inspect
+import logging
+from collections.abc import Callable
+from functools import cache, wraps
+from pathlib import Path
+from types import FunctionType
+from typing import Any, TypeVar, cast
+
+import numpy as np
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+Record = TypeVar("Record", bound=type)
+
+_log = logging.getLogger("nextbest")
+_PLAIN = (bool, int, float, np.bool_, np.number)
+_records: set[type] = set()
+_unannounced: list[tuple[Callable[..., Any], bool]] = []
+_arities: dict[str, int] = {}  # Numba holds one signature per method name
+
+
+def kernel(function: Function) -> Function:
+    """Mark a function that makes no arrays as compilable."""
+    return _wrap(function, allocates=False)
+
+
+def allocating_kernel(function: Function) -> Function:
+    """Mark a function that makes or returns arrays as compilable."""
+    return _wrap(function, allocates=True)
+
+
+def record(cls: Record) -> Record:
+    """Make the methods of a named tuple kernels, callable on it from compiled code too."""
+    _records.add(cls)
+    for name, member in list(vars(cls).items()):
+        if isinstance(member, FunctionType) and not name.startswith("_"):
+            setattr(cls, name, kernel(member))
+            if name not in _arities:
+                _unannounced.append((getattr(cls, name), True))
+            if _arities.setdefault(name, member.__code__.co_argcount) != member.__code__.co_argcount:
+                raise TypeError(f"{cls.__name__}.{name} must take as many arguments as other records' {name}")
+    return cls
+
+
+def specialise(function: Function, *arguments: Any) -> Function:
+    """Return the kernel as compiled for exactly these types of argument, to be called with no check of them.
+
+    Working out the types of records takes several microseconds, which a hot loop should pay once.
+    """
+    dispatcher = _dispatcher(inspect.unwrap(function), _allocates(function), tuple(map(_describe, arguments)))
+    if not hasattr(dispatcher, "compile"):
+        return cast(Function, dispatcher)
+    import numba
+
+    return cast(Function, dispatcher.compile(tuple(map(numba.typeof, arguments))))
+
+
+def _wrap(function: Function, allocates: bool) -> Function:
+    @wraps(function)
+    def call(*arguments: Any) -> Any:
+        return _dispatcher(function, allocates, tuple(map(_describe, arguments)))(*arguments)
+
+    call.allocates = allocates  # type: ignore[attr-defined]
+    _unannounced.append((call, False))
+    return cast(Function, call)
+
+
+def _allocates(function: Any) -> bool:
+    return bool(function.allocates)
+
+
+def _describe(value: Any) -> str:
+    """Name a value's type as finely as Numba tells types apart; `?` marks what it cannot take."""
+    if isinstance(value, np.ndarray):
+        flags = value.flags
+        return f"{value.dtype.char}{value.ndim}{flags.c_contiguous:d}{flags.f_contiguous:d}{flags.writeable:d}"
+    kind = type(value)
+    if kind in _records:
+        return f"{kind.__module__}.{kind.__name__}({','.join(map(_describe, value))})"
+    return kind.__name__ if isinstance(value, _PLAIN) else "?"
+
+
+@cache
+def _dispatcher(function: FunctionType, allocates: bool, signature: tuple[str, ...]) -> Any:
+    """Compile one copy of the function per signature, each with a cache file of its own.
+
+    Numba's own index of signatures is not safe between processes, and it misses changes to callees in other files.
+    A name made from the signature and from every kernel's source avoids both.
+    """
+    described = ",".join(signature)
+    if "?" in described:
+        return function
+    import numba
+
+    while _unannounced:
+        _announce(*_unannounced.pop())
+    copy = FunctionType(function.__code__, function.__globals__, function.__name__)
+    digest = hashlib.sha256(_sources() + described.encode()).hexdigest()[:16]
+    copy.__qualname__ = f"{function.__qualname__}_{digest}"
+    dispatcher = numba.njit(nogil=True, **_options(allocates))(copy)
+    # Records defined elsewhere may change or vanish without our sources changing.
+    ours = function.__module__.startswith("nextbest.") and described.count("(") == described.count("nextbest.")
+    if ours and hasattr(dispatcher, "enable_caching"):
+        try:
+            dispatcher.enable_caching()
+        except RuntimeError:
+            _log.debug("No folder can hold compiled code, so each process compiles afresh.")
+    _report_compiling()
+    return dispatcher
+
+
+def _options(allocates: bool) -> dict[str, Any]:
+    return {"error_model": "numpy", "_nrt": allocates, "no_cfunc_wrapper": True}
+
+
+@cache
+def _sources() -> bytes:
+    texts = (path.read_bytes() for path in sorted(Path(__file__).parents[1].rglob("*.py")))
+    return hashlib.sha256(b"".join(text for text in texts if b"numerics.jit" in text)).digest()
+
+
+def _announce(call: Callable[..., Any], is_method: bool) -> None:
+    """Teach Numba to call a kernel: as a function, or as the method of that name on any record."""
+    from numba import extending, types
+
+    function = inspect.unwrap(call)
+
+    @wraps(function)
+    def implementation(*arguments: Any) -> Any:
+        return inspect.unwrap(getattr(arguments[0].instance_class, function.__name__)) if is_method else function
+
+    options = {"jit_options": _options(_allocates(call)), "strict": False}
+    if is_method:
+        extending.overload_method(types.BaseNamedTuple, function.__name__, **options)(implementation)
+    else:
+        extending.overload(call, **options)(implementation)
+
+
+@cache
+def _report_compiling() -> None:
+    """Say once, when it starts, that the wait is for compilation."""
+    from numba.core import event
+
+    @cache
+    def say() -> None:
+        _log.warning("nextbest is compiling its numerical code. This is needed once; later runs start at once.")
+
+    def on_start(self: Any, started: Any) -> None:
+        if started.data["dispatcher"].py_func.__module__.startswith("nextbest."):
+            say()
+
+    listener = type("Listener", (event.Listener,), {"on_start": on_start, "on_end": lambda self, ended: None})
+    event.register("numba:compile", listener())
