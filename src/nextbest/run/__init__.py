@@ -1,0 +1,1 @@
+"""Running measurements: functions and commands, here or on workers."""

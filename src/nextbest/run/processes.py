@@ -1,0 +1,126 @@
+"""Worker processes that share nothing, so a crash or a hang fails one trial and no other.
+
+A process pool shares its queues between workers, and losing one breaks them all. Here each thread of a thread pool
+talks to a process of its own. The processes are fresh interpreters that never import the user's main script.
+"""
+
+import os
+import pickle
+import subprocess
+import sys
+import threading
+from contextlib import suppress
+from typing import IO, Any
+
+from nextbest.errors import InputError
+from nextbest.run.jobs import WorkersLostError
+from nextbest.run.outcomes import Measure, Outcome, failure, timed_out
+from nextbest.run.sending import attempt_packed, pack, unpack_measure
+from nextbest.run.trees import ProcessTree, ProcessTrees
+
+_SERVE = f"import sys; sys.path[:] = sys.argv[1:]; del sys.argv[1:]; from {__name__} import serve; serve()"
+_THREAD_LIMITS = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS")
+_STARTS = 3
+_DIED = (EOFError, OSError, pickle.UnpicklingError)
+
+
+class WorkerProcesses:
+    """Gives each thread that calls `attempt` its own process, and replaces the process when it is lost."""
+
+    def __init__(self, measure: Measure, size: int, timeout: float | None) -> None:
+        self._packed_measure = pack(measure)
+        self._timeout = timeout
+        self._trees = ProcessTrees()
+        self._by_thread: dict[int, ProcessTree] = {}
+        # Otherwise every worker's linear algebra would claim every core.
+        share = str(max(1, (os.cpu_count() or 1) // size))
+        self._environment = dict(os.environ)
+        if self._environment.keys().isdisjoint(_THREAD_LIMITS):
+            self._environment.update(dict.fromkeys(_THREAD_LIMITS, share))
+
+    def attempt(self, packed_alternative: bytes, seed: int) -> Outcome:
+        worker = self._ready_worker()
+        try:
+            with worker.deadline(self._timeout):
+                outcome: Outcome = _request(worker, (packed_alternative, seed))
+        except _DIED:
+            self._discard(worker)
+            return failure(timed_out(self._timeout) if worker.overran else f"the worker {worker.how_it_ended()}")
+        return outcome
+
+    def kill(self) -> None:
+        """End every process, which releases the threads that wait on them."""
+        self._trees.close()
+
+    def close(self) -> None:
+        """Free the pipes, once no thread uses them."""
+        for worker in self._by_thread.values():
+            self._discard(worker)
+
+    def _ready_worker(self) -> ProcessTree:
+        thread = threading.get_ident()
+        if thread in self._by_thread:
+            worker = self._by_thread[thread]
+            if worker.process.poll() is None:
+                return worker
+            self._discard(worker)
+        argv = [sys.executable, "-u", "-c", _SERVE, *map(str, sys.path)]
+        for _ in range(_STARTS):
+            worker = self._trees.start(argv, stdin=subprocess.PIPE, stdout=subprocess.PIPE, env=self._environment)
+            self._by_thread[thread] = worker
+            try:
+                _request(worker, self._packed_measure)
+            except _DIED:
+                self._discard(worker)
+            else:
+                return worker
+        raise WorkersLostError(f"Worker processes do not start: the last one {worker.how_it_ended()}.")
+
+    def _discard(self, worker: ProcessTree) -> None:
+        # A process that is on its way out closes its pipes first, and its own exit status says more than ours.
+        with suppress(subprocess.TimeoutExpired):
+            worker.process.wait(timeout=1)
+        self._trees.end(worker)
+        for pipe in filter(None, (worker.process.stdin, worker.process.stdout)):
+            with suppress(OSError):
+                pipe.close()
+
+
+def _request(worker: ProcessTree, message: object) -> Any:
+    assert worker.process.stdin is not None
+    assert worker.process.stdout is not None
+    _send(worker.process.stdin, message)
+    reply = pickle.load(worker.process.stdout)
+    if isinstance(reply, BaseException):
+        raise reply
+    return reply
+
+
+def _send(pipe: IO[bytes], message: object) -> None:
+    pickle.dump(message, pipe)
+    pipe.flush()
+
+
+def serve() -> None:
+    """Be a worker: receive the measure, then answer trials until the input closes."""
+    requests, replies = _take_standard_streams()
+    with suppress(EOFError, BrokenPipeError):
+        try:
+            packed_measure = pickle.load(requests)
+            unpack_measure(packed_measure)
+            _send(replies, None)
+            while True:
+                _send(replies, attempt_packed(packed_measure, *pickle.load(requests)))
+        except (InputError, KeyboardInterrupt) as error:
+            _send(replies, error)
+
+
+def _take_standard_streams() -> tuple[IO[bytes], IO[bytes]]:
+    """Keep the pipes from the user's code, which reads nothing and prints to standard error."""
+    requests, replies = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
+    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+    os.dup2(2, 1)
+    if sys.platform != "win32":
+        # A fork that held the pipe open would hide this process's death.
+        os.register_at_fork(after_in_child=replies.close)
+    return requests, replies
