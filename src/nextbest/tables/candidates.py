@@ -1,0 +1,208 @@
+"""A table of alternatives, with any results so far, in long form: a row for each alternative or replicate."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from nextbest.errors import InputError
+from nextbest.numerics.arrays import Floats, Ints
+from nextbest.tables.cells import fold, is_blank, spell
+from nextbest.tables.notes import missing_results, name_table_rows
+from nextbest.tables.profiles import Profile
+from nextbest.tables.roles import describe, why_not_feature
+from nextbest.tables.sources import as_names, is_path, read_source, refuse_ambiguous, with_values
+from nextbest.tables.table import Table, packed
+
+# Columns with more levels hold names or SMILES, in which case matters.
+_LEVELS_COMPARED = 200
+
+
+@dataclass(frozen=True)
+class Candidates:
+    """Alternatives, results so far, and an account of how the source was read."""
+
+    # A row for each alternative: the first of its replicates.
+    table: Table
+    id_column: str | None
+    ids: list[str]
+    features: list[str]
+    # The alternative's index and the value, in the order of the source.
+    results: list[tuple[int, float]]
+    # What each column was taken to be, in words.
+    roles: dict[str, str]
+    notes: list[str]
+    # In wide form, the replication that each result belongs to, from 0.
+    replications: list[int] | None = None
+
+
+def read_candidates(
+    source: Any,
+    *,
+    id: str | None = None,
+    value: str | None = None,
+    features: Iterable[str] | None = None,
+    ignore: Iterable[str] = (),
+    reserved: Iterable[str] = (),
+    sheet: str | int | None = None,
+) -> Candidates:
+    """Read alternatives, and results so far from the column `value`.
+
+    Rows that repeat an `id` are replicates. With results but no id, so are rows that agree in their features.
+    `features` lists the features, or else they are inferred, less those in `ignore`. `reserved` names columns that
+    are put to another use, such as a prior.
+    """
+    listed = None if features is None else as_names(features)
+    uses = {
+        "id": [] if id is None else [id],
+        "result": [] if value is None else [value],
+        "prior or noise": as_names(reserved),
+        "feature": listed or [],
+        "ignored": as_names(ignore),
+    }
+    table = read_source(source, sheet, [name for names in uses.values() for name in names], uses["result"])
+    given = _given_roles(table, uses)
+    id_column = next((name for name, role in given.items() if role == "id"), None)
+    value = None if value is None else table.find(value)
+    notes = list(table.notes)
+    results = np.full(len(table), np.nan)
+    if value is not None:
+        results = table.numbers(value, allow_blank=True)
+        notes += missing_results(table, value, results)
+    if is_path(source):
+        table = with_values(table, id_column)
+
+    columns = _Columns(table, given, listed, value, results)
+    labels = None if id_column is None else _row_ids(table, id_column, value, notes)
+    alternative_of = columns.group(labels)
+    firsts = np.unique(alternative_of, return_index=True)[1]
+    chosen = columns.settle(alternative_of, firsts, notes)
+    if len(firsts) < len(table):
+        reason = f"repeat an id in {id_column!r}" if id_column else "agree in every feature"
+        notes.append(f"{len(table):,} rows hold {len(firsts):,} alternatives: rows that {reason} are replicates.")
+    if chosen and listed is None and not np.isnan(results).any():
+        notes.append("Every row has a result, so a feature could be another outcome. If one is, ignore it.")
+    measured = np.flatnonzero(~np.isnan(results))
+    return Candidates(
+        table=table if len(firsts) == len(table) else _one_row_each(table, alternative_of, firsts, chosen),
+        id_column=id_column,
+        ids=[str(number + 1) for number in range(len(firsts))] if labels is None else list(dict.fromkeys(labels)),
+        features=chosen if listed is None else list(dict.fromkeys(map(table.find, listed))),
+        results=list(zip(alternative_of[measured].tolist(), results[measured].tolist(), strict=True)),
+        roles={name: columns.roles[name] for name in table.names},
+        notes=notes,
+    )
+
+
+def _given_roles(table: Table, uses: dict[str, list[str]]) -> dict[str, str]:
+    roles: dict[str, str] = {}
+    for role, names in uses.items():
+        for name in map(table.find, names):
+            if roles.setdefault(name, role) != role and (role != "ignored" or roles[name] == "feature"):
+                raise InputError(f"Column {name!r} is given both as {roles[name]} and as {role}. Keep one of the two.")
+    plain_id = next((name for name in table.names if fold(name) == "id" and name not in roles), None)
+    return roles | {plain_id: "id"} if plain_id and not uses["id"] else roles
+
+
+def _row_ids(table: Table, id_column: str, value: str | None, notes: list[str]) -> list[str]:
+    labels = table.labels(id_column)
+    blank = [index for index, label in enumerate(labels) if not label]
+    for index in blank:
+        if all(is_blank(cell) for name, cell in table.row(index).items() if name != value):
+            raise InputError(f"Column {id_column!r} is blank in {table.place(index)}. Put the id on every row.")
+        labels[index] = f"row {table.locate(index)[1]}"
+    if blank:
+        where = name_table_rows(table, blank)
+        notes.append(f"No id in {where}. Each is an alternative of its own, with an id such as {labels[blank[0]]!r}.")
+    return labels
+
+
+class _Columns:
+    """Sorts columns into features and the rest, which depends on the replicates, as they do on it."""
+
+    def __init__(
+        self, table: Table, given: dict[str, str], listed: list[str] | None, value: str | None, results: Floats
+    ) -> None:
+        self.table, self.given, self.listed, self.value = table, given, listed, value
+        self.roles = dict(given)
+        self.open: list[Profile] = []
+        for name in table.names:
+            if given.get(name) in (None, "feature", "prior or noise"):
+                column = Profile(table, name)
+                if name not in given and (role := why_not_feature(table, column, value, results)):
+                    self.roles[name] = role
+                else:
+                    self.open.append(column)
+
+    def group(self, labels: list[str] | None) -> Ints:
+        """Return each row's alternative, numbered in order of appearance."""
+        if labels is not None:
+            return _numbered(labels)
+        # Molecules with equal descriptors are still different, so names count even when they are not features.
+        keys = [column for column in self.open if not self.listed or column.name in self.given or column.is_name_like]
+        if self.value is None or not keys or any(column.distinct == len(self.table) for column in keys):
+            return np.arange(len(self.table))
+        rows = np.column_stack([column.codes for column in keys])
+        return _numbered(rows.view(f"V{rows.strides[0]}").ravel().tolist())
+
+    def settle(self, alternative_of: Ints, firsts: Ints, notes: list[str]) -> list[str]:
+        """Give the remaining columns their roles, and return the features."""
+        features = []
+        for column in self.open:
+            name, role = column.name, self.given.get(column.name)
+            # A value given on only some replicates holds for them all.
+            codes = np.full(len(firsts), -1)
+            np.maximum.at(codes, alternative_of, column.codes)
+            differing = np.flatnonzero(column.filled & (column.codes != codes[alternative_of]))
+            if role is None and self.listed is not None:
+                self.roles[name] = "not among the features given"
+                continue
+            refuse_ambiguous(self.table, name)
+            if len(differing) and role is not None:
+                raise InputError(
+                    f"Column {name!r} is given as {role}, but it differs among the replicates of "
+                    f"{self.table.place(int(differing[0]))}. Make them agree, or give them different ids."
+                )
+            if len(differing):
+                self.roles[name] = "varies among replicates"
+            elif role != "prior or noise":
+                useful, self.roles[name] = describe(column, codes, forced=role is not None)
+                if useful:
+                    features.append(name)
+                    notes += _doubts(self.table, column)
+        return features
+
+
+def _numbered(keys: list[Any]) -> Ints:
+    numbers: dict[Any, int] = {}
+    return np.array([numbers.setdefault(key, len(numbers)) for key in keys], dtype=np.int64)
+
+
+def _one_row_each(table: Table, alternative_of: Ints, firsts: Ints, features: list[str]) -> Table:
+    taken = table.take(firsts.tolist())
+    completed = {}
+    for name in features:
+        values = taken.values(name)
+        if any(map(is_blank, values)):
+            for alternative, value in zip(alternative_of.tolist(), table.values(name), strict=True):
+                if is_blank(values[alternative]):
+                    values[alternative] = value
+            completed[name] = packed(values)
+    return replace(taken, columns={**taken.columns, **completed})
+
+
+def _doubts(table: Table, column: Profile) -> list[str]:
+    """Point out what may be slips of typing in a categorical feature."""
+    if column.is_numeric:
+        return []
+    if (row := column.stray_text) is not None:
+        cell = spell(table.columns[column.name][row])
+        return [f"{cell!r} in {table.place(row)} is not a number, so column {column.name!r} is taken as categories."]
+    spellings: dict[str, str] = {}
+    for level in map(str, column.levels if column.distinct <= _LEVELS_COMPARED else []):
+        if (other := spellings.setdefault(fold(level).rstrip("."), level)) != level:
+            return [
+                f"{other!r} and {level!r} in column {column.name!r} are taken as different. If not, spell them alike."
+            ]
+    return []

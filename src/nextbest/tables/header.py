@@ -1,0 +1,170 @@
+"""Where a sheet's header is, among titles, export details, group names and units."""
+
+import re
+from collections.abc import Collection
+from dataclasses import dataclass
+
+from nextbest.tables.cells import fold
+from nextbest.tables.grid import Grid, column_letters
+from nextbest.tables.numerals import is_missing, is_numeral
+
+_ROWS_SEARCHED = 100
+_ROWS_SAMPLED = 300
+_UNIT = re.compile(
+    r"[(\[].*[)\]]|[^\d<>]*[/%°℃$€£].*|[pnμmckd]?(?:g|l|m|s|mol|v|a|w|j|pa|hz|bar|da|n|cal)[23]?"
+    r"|mins?|minutes|secs?|seconds|h|hrs?|hours|d|days|[ckf]|deg ?c?|eq\.?|equiv\.?|rpm|ppm|psi|atm|a\.?u\.?|percent"
+    r"|units?|usd|eur|gbp|count"
+)
+_FAILURE = re.compile(r"[<>≤≥~]|.*\b(?:fail|pending|error|lost|tbd|todo|trace|not? )")
+
+
+@dataclass(frozen=True)
+class Header:
+    """A header's index in the grid, that of the first row of data, and for each column its name and group."""
+
+    row: int
+    first_data: int
+    names: list[str]
+    groups: list[str]
+    # Whether it has the look of data: numbers in the columns of numbers, and none of the names sought.
+    resembles_data: bool
+
+
+class _Top:
+    """The first rows of a grid, and what its columns usually hold."""
+
+    def __init__(self, grid: Grid) -> None:
+        sampled = max(10, min(_ROWS_SAMPLED, 50_000 // grid.cells.shape[1]))
+        self.rows: list[list[str]] = grid.cells[:sampled].tolist()
+        self.numbers = grid.numbers
+        self.numerals = [{column for column, cell in enumerate(row) if is_numeral(cell)} for row in self.rows]
+        self.filled = [{column for column, cell in enumerate(row) if cell} for row in self.rows]
+        # The later half is taken to be data, less any footnotes.
+        widest = max(map(len, self.filled))
+        body = [index for index, filled in enumerate(self.filled) if len(filled) > 1 or widest <= 2]
+        body = body[len(body) // 2 :]
+        self.used, self.numeric = set(), set()
+        for column in range(grid.cells.shape[1]):
+            if 2 * sum(column in self.filled[index] for index in body) >= len(body):
+                self.used.add(column)
+            numerals = sum(column in numerals for numerals in self.numerals)
+            if numerals and numerals >= sum(self.is_word(index, column) for index in body):
+                self.numeric.add(column)
+
+    def is_word(self, index: int, column: int) -> bool:
+        return column not in self.numerals[index] and not is_missing(self.rows[index][column])
+
+    def coverage(self, index: int) -> int:
+        """The number of different things that a row says about the columns in use."""
+        return len({self.rows[index][column] for column in self.used} - {""})
+
+    def labels(self, index: int) -> int:
+        """The number of columns of numbers in which a row has words."""
+        return sum(self.is_word(index, column) for column in self.numeric)
+
+    def is_labelled(self, index: int) -> bool:
+        return self.labels(index) > len(self.numerals[index])
+
+    def supersedes(self, later: int, earlier: int) -> bool:
+        """Whether a later row is the header, rather than an earlier one."""
+        covered, before = self.coverage(later), self.coverage(earlier)
+        adjacent, after_gap = later == earlier + 1, self.numbers[later] > self.numbers[later - 1] + 1
+        first = next(cell for cell in self.rows[earlier] if cell)
+        remark = first.endswith(":") or first.startswith(("# ", "```"))
+        if self.is_labelled(later) and not self.has_units(later):
+            completes = (
+                adjacent and not self.numerals[later] and (self.filled[later] - self.filled[earlier]) & self.used
+            )
+            if covered > before or completes or (covered == before and (after_gap or remark)):
+                return True
+        if len(self.filled[earlier]) == 1 and not self.numerals[later]:
+            wider = len(self.filled[later]) > 1 and bool(self.rows[earlier][0])
+            if (wider and (adjacent or after_gap)) or remark:
+                return True
+        # A header may leave its first column, an index, without a name.
+        missed = len((self.used & self.filled[later]) - self.filled[earlier] - {0})
+        return missed >= max(1, len(self.filled[earlier]) - bool(self.numerals[earlier] == self.filled[earlier]))
+
+    def has_units(self, index: int) -> bool:
+        """Whether all that a row says about the columns of numbers is units."""
+        cells = [fold(self.rows[index][column]) for column in self.numeric if self.is_word(index, column)]
+        return bool(cells) and not self.numerals[index] and all(_UNIT.fullmatch(cell) for cell in cells)
+
+    def describes_columns(self, index: int) -> bool:
+        """Whether a row below the header gives units or types, rather than data."""
+        row, text = self.rows[index], self.used - self.numeric
+        if self.numerals[index] or any(_FAILURE.match(fold(cell)) for cell in row):
+            return False
+        if text and not text & self.filled[index]:
+            return self.labels(index) > 0 or all(_UNIT.fullmatch(fold(cell)) for cell in row if cell)
+        if any(row[column] == other[column] != "" for column in text for other in self.rows[index + 1 :]):
+            return False
+        return self.has_units(index) or self.labels(index) >= max(2, len(self.numeric) / 2)
+
+    def names(self, index: int) -> list[str]:
+        """A row's cells as names. One that is merged with the cell above is kept in the upper row."""
+        above = self.heading(index)
+        return [" ".join((cell or upper).split()) for cell, upper in zip(self.rows[index], above, strict=True)]
+
+    def heading(self, index: int) -> list[str]:
+        """The row just above, if it could be one of group names."""
+        touching = index > 0 and self.numbers[index] == self.numbers[index - 1] + 1
+        if touching and self.filled[index - 1] != {0} and not self.rows[index - 1][0].endswith(":"):
+            return self.rows[index - 1]
+        return [""] * len(self.rows[index])
+
+
+def find_header(grid: Grid, sought: Collection[str]) -> Header:
+    """Find the header by its shape, unless another row of words holds more of the names `sought`."""
+    top = _Top(grid)
+    searched = range(min(len(top.rows), _ROWS_SEARCHED))
+    row = 0
+    for later in searched[1:]:
+        if top.supersedes(later, row):
+            row = later
+        elif top.numerals[later] and top.used <= top.filled[later] and not top.rows[later][0].endswith(":"):
+            break
+    folded = set(map(fold, sought))
+
+    def found(index: int) -> int:
+        return len(folded.intersection(map(fold, top.names(index))))
+
+    if folded and found(row) < len(folded):
+        rivals = [index for index in searched if not top.numerals[index] and 2 * top.coverage(index) > len(top.used)]
+        row = max([row, *rivals], key=found)
+    first_data = row + 1
+    while first_data < min(len(top.rows) - 1, row + 4) and top.describes_columns(first_data):
+        first_data += 1
+    groups, current = [], ""
+    for cell in top.heading(row):
+        current = cell or current
+        groups.append(current)
+    units = top.rows[row + 1] if first_data > row + 1 else [""] * len(groups)
+    resembles_data = bool(top.numerals[row]) and not top.labels(row) and not found(row)
+    return Header(row, first_data, _told_apart(top.names(row), groups, units), groups, resembles_data)
+
+
+def unnamed(column: int) -> str:
+    """Return the name given to a column that has none."""
+    return f"column {column_letters(column)}"
+
+
+def is_unnamed(name: str) -> bool:
+    """Whether `unnamed` made this name."""
+    return re.fullmatch("column [A-Z]{1,4}", name) is not None
+
+
+def _told_apart(names: list[str], groups: list[str], units: list[str]) -> list[str]:
+    """Add the group or the unit to names that repeat, where that tells them apart."""
+    columns: dict[str, list[int]] = {}
+    for column, name in enumerate(names):
+        columns.setdefault(name, []).append(column)
+    result = list(names)
+    for name, same in columns.items():
+        if name and len(same) > 1:
+            for pattern, extras in (("{1} {0}", groups), ("{0} {1}", units)):
+                if len({extras[column] for column in same}) == len(same):
+                    for column in same:
+                        result[column] = pattern.format(name, extras[column]).strip()
+                    break
+    return result

@@ -1,0 +1,242 @@
+"""The table that every source becomes."""
+
+import json
+import math
+from array import array
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from datetime import date, time
+from decimal import Decimal
+from difflib import get_close_matches
+from numbers import Real
+from typing import Any
+
+import numpy as np
+
+from nextbest.errors import InputError, nearest
+from nextbest.numerics.arrays import Floats
+from nextbest.tables.cells import fold, id_text, is_blank, spell
+from nextbest.tables.limits import check_size
+from nextbest.tables.numerals import AmbiguousNumeralError, Convention, NumeralError, read_numerals
+
+Column = Sequence[Any]
+_NAMES_LISTED = 12
+
+
+class AmbiguousNumberError(InputError):
+    """A column holds only numbers, but one of them can be read in two ways."""
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Table:
+    """Named columns of equal length, which know where each row came from. Rows are indexed from 0."""
+
+    columns: Mapping[str, Column]
+    # For each source in turn, its name and the numbers that the rows have there.
+    origins: Sequence[tuple[str, Sequence[int]]]
+    convention: Convention = field(default_factory=Convention)
+    # The heading above each column, in a sheet with a row of group names.
+    groups: Mapping[str, str] = field(default_factory=dict)
+    # What was skipped or assumed in reading it.
+    notes: Sequence[str] = ()
+
+    @property
+    def names(self) -> list[str]:
+        return list(self.columns)
+
+    @property
+    def origin(self) -> str:
+        """The name of the file, or other source, that the table was first read from."""
+        return self.origins[0][0]
+
+    def __len__(self) -> int:
+        return sum(len(rows) for _, rows in self.origins)
+
+    def __repr__(self) -> str:
+        return f"<Table of {len(self):,} rows and {len(self.columns):,} columns from {self.origin}>"
+
+    def row(self, index: int) -> dict[str, Any]:
+        """Return a row as a new dict."""
+        return {name: column[index] for name, column in self.columns.items()}
+
+    def text(self, index: int) -> dict[str, str]:
+        """Return a row as text for a command line: a point is the decimal mark, and a blank is empty."""
+        return {name: spell(value) for name, value in self.row(index).items()}
+
+    def locate(self, index: int) -> tuple[str, int]:
+        """Return a row's source and its number there."""
+        for origin, rows in self.origins:
+            if index < len(rows):
+                return origin, rows[index]
+            index -= len(rows)
+        raise IndexError("the table has no such row")
+
+    def place(self, index: int) -> str:
+        """Say where a row is, as a spreadsheet numbers it: "row 12 of x.csv"."""
+        origin, number = self.locate(index)
+        return f"row {number} of {origin}"
+
+    def match(self, name: str) -> str | None:
+        """Return the column that `name` means, in any case and spacing, or None if there is none."""
+        if name in self.columns:
+            return name
+        folded = fold(str(name))
+        matches = [known for known in self.columns if fold(known) == folded]
+        if len(matches) > 1:
+            raise InputError(f"{name!r} could be {matches[0]!r} or {matches[1]!r} in {self.origin}. Spell it exactly.")
+        return matches[0] if matches else None
+
+    def find(self, name: str) -> str:
+        """Return the column that `name` means, which must be there."""
+        found = self.match(name)
+        if found is None:
+            listed = ", ".join(map(repr, self.names[:_NAMES_LISTED])) + ", ..." * (len(self.columns) > _NAMES_LISTED)
+            hint = nearest(str(name), self.columns)
+            raise InputError(f"There is no column {name!r} in {self.origin}.{hint} Its columns are {listed}.")
+        return found
+
+    def values(self, name: str) -> list[Any]:
+        """Return a column as a new list."""
+        column = self.columns[self.find(name)]
+        return list(column.tolist() if hasattr(column, "tolist") else column)
+
+    def labels(self, name: str) -> list[str]:
+        """Return a column as the text of ids, empty where it is blank."""
+        return [id_text(value) for value in self.values(name)]
+
+    def numbers(self, name: str, *, allow_blank: bool = False) -> Floats:
+        """Return a column of finite numbers. With `allow_blank`, a missing one is NaN instead of a mistake."""
+        name = self.find(name)
+        try:
+            numbers = self._read_numbers(name)
+            if not allow_blank and np.isnan(numbers).any():
+                blank = int(np.isnan(numbers).argmax())
+                raise InputError(f"Column {name!r} has no number in {self.place(blank)}. Fill it in.")
+        except NumeralError as error:
+            kind = AmbiguousNumberError if isinstance(error, AmbiguousNumeralError) else InputError
+            cell = spell(self.columns[name][error.position])
+            raise kind(f"{cell!r} in column {name!r}, {self.place(error.position)}, {error}") from None
+        return numbers
+
+    def _read_numbers(self, name: str) -> Floats:
+        if isinstance(self.columns[name], array):
+            numbers = np.array(self.columns[name], dtype=float)
+        else:
+            values = self.values(name)
+            kinds = set(map(type, values))
+            if kinds == {str}:
+                numbers = read_numerals([value.strip() for value in values], self.convention)
+            elif kinds <= {int, float, bool, type(None)}:
+                numbers = np.array(values, dtype=float)
+            else:
+                given = [isinstance(value, Real | Decimal | np.bool_) for value in values]
+                texts = ["" if real else spell(value).strip() for value, real in zip(values, given, strict=True)]
+                numbers = read_numerals(texts, self.convention)
+                numbers[given] = [float(value) for value, real in zip(values, given, strict=True) if real]
+        if np.isinf(numbers).any():
+            raise NumeralError(int(np.isinf(numbers).argmax()), "is not finite. Correct it.")
+        return numbers
+
+    def take(self, indices: Sequence[int]) -> "Table":
+        """Return a table of the given rows, which must be in increasing order."""
+        origins: dict[str, list[int]] = {}
+        for origin, number in map(self.locate, indices):
+            origins.setdefault(origin, []).append(number)
+        columns = {name: packed([column[index] for index in indices]) for name, column in self.columns.items()}
+        return replace(self, columns=columns, origins=list(origins.items()))
+
+    def extended(self, other: "Table", *, required: Iterable[str] = ()) -> "Table":
+        """Return this table followed by the rows of `other`.
+
+        Columns are matched by name in any case and order. One that either table lacks is blank there, unless it is
+        `required` of `other` or seems to be misspelt.
+        """
+        for name in required:
+            other.find(name)
+        matched = {self.match(name) or name: name for name in other.names}
+        if len(matched) < len(other.columns):
+            raise InputError(f"Two columns of {other.origin} match one of {self.origin}. Spell their names exactly.")
+        lacking = {fold(name): name for name in self.columns if name not in matched}
+        for name in matched:
+            if name not in self.columns and (close := get_close_matches(fold(name), lacking, n=1, cutoff=0.8)):
+                raise InputError(f"Column {name!r} of {other.origin} is new. Rename it to {lacking[close[0]]!r}.")
+        check_size(other.origin, rows=len(self) + len(other), columns=len(self.columns))
+        columns = {}
+        for name in {**self.columns, **matched}:
+            old = self.values(name) if name in self.columns else [None] * len(self)
+            new = other.values(matched[name]) if name in matched else [None] * len(other)
+            if set(map(type, old)) - {type(None)} == {str}:
+                # A few new rows can hold only numbers in a column of text, such as ids.
+                new = [id_text(value) or None if type(value) in (int, float) else value for value in new]
+            columns[name] = packed(old + new)
+        return Table(columns, [*self.origins, *other.origins])
+
+    def to_json(self) -> str:
+        """Return the cells and their places as JSON text. Dates become ISO text, and tuples lists."""
+        columns = ",".join(f"{json.dumps(name)}:{self._column_json(name)}" for name in self.columns)
+        origins = json.dumps([(origin, _runs(rows)) for origin, rows in self.origins])
+        return f'{{"columns":{{{columns}}},"origins":{origins}}}'
+
+    def _column_json(self, name: str) -> str:
+        values = self.values(name)
+        try:
+            return _dump(values)
+        except (TypeError, ValueError):
+            for index, value in enumerate(values):
+                try:
+                    _dump(value)
+                except (TypeError, ValueError):
+                    raise InputError(
+                        f"{value!r} in column {name!r}, {self.place(index)}, cannot be kept in a study file. "
+                        "Put a number or a name in its place."
+                    ) from None
+            raise
+
+    @classmethod
+    def from_json(cls, text: str) -> "Table":
+        """Return the table that `to_json` wrote."""
+        try:
+            stored = json.loads(text)
+            origins = [
+                (origin, packed([row for run in runs for row in range(*run)])) for origin, runs in stored["origins"]
+            ]
+            table = cls({name: packed(values) for name, values in stored["columns"].items()}, origins)
+            if {len(column) for column in table.columns.values()} == {len(table)}:
+                return table
+        except (ValueError, TypeError, KeyError, AttributeError):
+            pass
+        raise InputError("The stored table of alternatives is damaged. Restore the file from a copy.")
+
+
+def packed(values: list[Any]) -> Column:
+    """Store plain floats, or plain ints, in a quarter of the memory. Indexing gives the same values back."""
+    kinds = set(map(type, values))
+    if kinds == {float}:
+        return array("d", values)
+    if kinds == {int} and max(max(values), -min(values)) < 2**63:
+        return array("q", values)
+    return values
+
+
+def _runs(rows: Sequence[int]) -> list[tuple[int, int]]:
+    """Return increasing row numbers as the starts and stops of ranges."""
+    numbers = np.asarray(rows)
+    starts = numbers[np.diff(numbers, prepend=-math.inf) != 1]
+    stops = numbers[np.diff(numbers, append=math.inf) != 1] + 1
+    return list(zip(starts.tolist(), stops.tolist(), strict=True))
+
+
+def _dump(value: Any) -> str:
+    return json.dumps(value, default=_storable, separators=(",", ":"))
+
+
+def _storable(value: Any) -> Any:
+    if is_blank(value):
+        return None
+    if isinstance(value, date | time | np.datetime64):
+        return spell(value)
+    if isinstance(value, Decimal | np.floating):
+        return float(value)
+    if isinstance(value, np.generic | np.ndarray):
+        return value.tolist()
+    raise TypeError(type(value).__name__)
