@@ -36,7 +36,8 @@ class Command:
         self.timeout = timeout
         self._template = Template(argv, columns)
         self._trees = ProcessTrees()
-        if self._template.is_fixed(0):
+        is_whole_line = " " in argv[0] and shutil.which(argv[0].partition(" ")[0])
+        if is_whole_line or self._template.is_fixed(0):
             _check_program(argv[0])
 
     @property

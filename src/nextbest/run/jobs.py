@@ -27,8 +27,11 @@ def unsendable(error: BaseException) -> InputError:
 class Job:
     """One submitted trial."""
 
-    def __init__(self, future: "Future[Outcome]", on_done: OnDone | None, wait: Callable[["Job"], None]) -> None:
-        self.future = future
+    future: "Future[Outcome]"
+
+    def __init__(self, alternative: Any, seed: int, on_done: OnDone | None, wait: Callable[["Job"], None]) -> None:
+        self.alternative = alternative
+        self.seed = seed
         self.settled = Event()
         self._on_done = on_done
         self._wait = wait
@@ -82,17 +85,8 @@ class Workers:
 
     def submit(self, alternative: Any, seed: int, on_done: OnDone | None = None) -> Job:
         """Queue a trial. `on_done(value, reason)` is called, from any thread, as soon as it has an outcome."""
-        try:
-            future = self._start(alternative, seed)
-        except InputError:
-            raise
-        except Exception as error:
-            # Raised in its turn, so that the results queued before it are not lost.
-            future = Future()
-            future.set_exception(BrokenExecutor(error))
-        job = Job(future, on_done, self._wait)
-        self._unfinished.add(job)
-        future.add_done_callback(lambda _: self._finish(job))
+        job = Job(alternative, seed, on_done, self._wait)
+        self._launch(job)
         return job
 
     def close(self) -> None:
@@ -101,6 +95,18 @@ class Workers:
         for job in self._unfinished.copy():
             with suppress(Exception):
                 job.future.cancel()
+
+    def _launch(self, job: Job) -> None:
+        try:
+            job.future = self._start(job.alternative, job.seed)
+        except InputError:
+            raise
+        except Exception as error:
+            # Raised in its turn, so that the results queued before it are not lost.
+            job.future = Future()
+            job.future.set_exception(BrokenExecutor(error))
+        self._unfinished.add(job)
+        job.future.add_done_callback(lambda _: self._finish(job))
 
     def _finish(self, job: Job) -> None:
         self._unfinished.discard(job)

@@ -8,7 +8,8 @@ import sys
 import tempfile
 import threading
 import uuid
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from importlib.machinery import SourceFileLoader
 from operator import attrgetter
@@ -43,7 +44,7 @@ def load_function(reference: str) -> "LoadedFunction":
     return function
 
 
-@dataclass
+@dataclass(eq=False)
 class LoadedFunction:
     """A function that each process imports for itself, so nothing in its module needs to be picklable.
 
@@ -81,12 +82,10 @@ class LoadedFunction:
     def _import(self, folder: Path) -> ModuleType:
         while _users_modules:
             sys.modules.pop(_users_modules.pop(), None)
-        # As when Python runs a script, its folder comes first.
-        sys.path[:] = [str(folder), *(entry for entry in sys.path if entry != str(folder))]
-        importlib.invalidate_caches()
         before = set(sys.modules)
         try:
-            return _import_file(folder / self.origin) if self.is_file else importlib.import_module(self.origin)
+            with _searched_first(str(folder)):
+                return _import_file(folder / self.origin) if self.is_file else importlib.import_module(self.origin)
         except (Exception, SystemExit) as error:
             is_script = isinstance(error, SystemExit)
             hint = ' Put the code that runs it as a script under `if __name__ == "__main__":`.' if is_script else ""
@@ -105,9 +104,22 @@ class LoadedFunction:
         return function
 
 
+@contextmanager
+def _searched_first(folder: str) -> Iterator[None]:
+    """Put `folder` first, as for a script, and then last, where a `queue.py` in it cannot break our own imports."""
+    if folder not in sys.path:
+        sys.path.append(folder)
+    sys.path.insert(0, folder)
+    importlib.invalidate_caches()
+    try:
+        yield
+    finally:
+        sys.path.remove(folder)
+
+
 def _import_file(file: Path) -> ModuleType:
-    # A file called `random.py` must not replace the module of that name.
-    name = f"{file.stem}_{uuid.uuid4().hex}" if file.stem in sys.modules else file.stem
+    is_taken = file.stem in sys.modules or file.stem in sys.stdlib_module_names
+    name = f"{file.stem}_{uuid.uuid4().hex}" if is_taken else file.stem
     loader = SourceFileLoader(name, str(file))
     spec = importlib.util.spec_from_loader(name, loader)
     assert spec is not None

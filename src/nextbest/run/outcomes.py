@@ -79,14 +79,11 @@ def _place(error: BaseException) -> str:
     chain = [error]
     while (cause := chain[-1].__cause__) is not None and cause not in chain:
         chain.append(cause)
-    frames = [
-        (Path(frame.f_code.co_filename), line)
-        for link in chain
-        for frame, line in traceback.walk_tb(link.__traceback__)
-    ]
-    for file, line in reversed(frames):
-        if _is_users(file):
-            return f" ({file.name}, line {line})"
+    frames = [(frame.f_code, line) for link in chain for frame, line in traceback.walk_tb(link.__traceback__)]
+    for code, line in reversed(frames):
+        if _is_users(file := Path(code.co_filename)):
+            # Code that was typed at a prompt, or sent by cloudpickle, has no file.
+            return f" ({code.co_name if file.name.startswith('<') else file.name}, line {line})"
     return ""
 
 

@@ -11,7 +11,8 @@ _BRACES = re.compile(r"\{([^{}]*)\}")
 _NAME = r"[^\W\d][\w .-]*"
 # `{name}`, `--option={name}` and `runs/{name}.json` hold no code, so their braces can only be placeholders.
 _PLAIN_ARGUMENT = re.compile(rf"(?:[\w.,=:/\\+-]|\{{{_NAME}\}})+")
-_AWK_ACTION = re.compile(r"(?:print|printf|exit|next)\b.*")
+# Marks of JSON, a set, an f-string's field or an awk action.
+_CODE = re.compile(r"""["',:;=!]|^\s*(?:print|printf|exit|next)\b""")
 
 
 class Template:
@@ -30,7 +31,7 @@ class Template:
                     known = ", ".join(f"{{{name}}}" for name in names)
                     raise InputError(
                         f"{braces[0]} in the command is not a column.{nearest(braces[1], names)}"
-                        f" The placeholders are {known}."
+                        f" The placeholders are {known}. If it is part of a script, put the script in a file."
                     )
 
     @property
@@ -64,7 +65,7 @@ def _match(written: str, names: list[str]) -> str | None:
 def _is_misspelt(braces: re.Match[str], names: list[str]) -> bool:
     written, argument = braces[1], braces.string
     is_shell_variable = argument[: braces.start()].endswith("$")
-    if is_shell_variable or not re.fullmatch(_NAME, written.strip()) or _AWK_ACTION.fullmatch(written.strip()):
+    if is_shell_variable or _CODE.search(written):
         return False
     if _PLAIN_ARGUMENT.fullmatch(argument):
         return True
