@@ -94,30 +94,27 @@ class ProcessTrees:
     """The trees that several threads have started, so that one thread can end them all."""
 
     def __init__(self) -> None:
-        self.closed = False
+        self._closed = False
         self._running: set[ProcessTree] = set()
-        self._starting = threading.Lock()
 
     def start(self, argv: Sequence[str], **options: Any) -> ProcessTree:
         """Start a tree, with `subprocess.Popen`'s options. Raises `CancelledError` once closed."""
-        with self._starting:
-            self.raise_if_closed()
-            tree = ProcessTree(argv, **options)
-            self._running.add(tree)
+        if self._closed:
+            raise CancelledError
+        tree = ProcessTree(argv, **options)
+        self._running.add(tree)
+        # `close` may have come in between. A lock would make threads queue to start their processes.
+        if self._closed:
+            self.end(tree)
         return tree
 
     def end(self, tree: ProcessTree) -> None:
         tree.end()
         self._running.discard(tree)
 
-    def raise_if_closed(self) -> None:
-        if self.closed:
-            raise CancelledError
-
     def close(self) -> None:
         """End every tree, and start no more."""
-        with self._starting:
-            self.closed = True
+        self._closed = True
         for tree in self._running.copy():
             self.end(tree)
 
