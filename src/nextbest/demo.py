@@ -15,17 +15,17 @@ import simpy
 Steps = Generator[simpy.Event, Any, None]
 
 # Mean arrivals in each hour, from 6 in the morning, when the room is taken to be empty.
-ARRIVALS = np.array([1, 2, 3, 4, 5, 5, 5, 4, 4, 4, 4, 4, 5, 5, 4, 3, 3, 2, 2, 1, 1, 1, 1, 1]) * 0.75
+ARRIVALS = [0.5, 1, 1.5, 2, 2.5, 2.5, 2.5, 2, 2, 2, 2, 2, 2.5, 2, 1.5, 1.5, 1, 1, 0.5, 0.5, 0.5, 0.5, 0.5, 0.5]
 URGENT, STANDARD, MINOR = range(3)
 SHARE_BY_ACUITY = (0.15, 0.45, 0.40)
-DOCTOR_MINUTES = np.array([45.0, 28.0, 18.0])
-NURSE_MINUTES = np.array([60.0, 35.0, 18.0])
+DOCTOR_MINUTES = np.array([80.0, 50.0, 30.0])
+NURSE_MINUTES = np.array([120.0, 70.0, 35.0])
 LAB_CHANCE = np.array([0.9, 0.5, 0.15])
 
 # Costs, in dollars.
-DAILY_COST = {"doctors": 2400.0, "nurses": 1000.0, "beds": 250.0, "analysers": 400.0}
-WAITING_COST_PER_HOUR = (300.0, 90.0, 45.0)
-WALK_OUT_COST = 600.0
+DAILY_COST = {"doctors": 1800.0, "nurses": 800.0, "beds": 150.0, "analysers": 500.0}
+WAITING_COST_PER_HOUR = (400.0, 120.0, 60.0)
+WALK_OUT_COST = 1000.0
 
 
 class Patient(NamedTuple):
@@ -41,7 +41,7 @@ class Patient(NamedTuple):
 
 def designs() -> list[dict[str, Any]]:
     """Return the staffing designs. "D3-N4-B10-A2" has 3 doctors, 4 nurses, 10 beds and 2 lab analysers."""
-    levels = product(range(2, 6), range(2, 7), range(6, 18, 2), range(1, 4))
+    levels = product(range(2, 6), range(3, 8), range(6, 18, 2), range(1, 4))
     return [
         {"id": "D{}-N{}-B{}-A{}".format(*counts), **dict(zip(DAILY_COST, counts, strict=True))} for counts in levels
     ]
@@ -67,11 +67,11 @@ def draw_patients(rng: np.random.Generator) -> list[Patient]:
     columns = {
         "arrival": np.sort(hours + rng.random(count)) * 60,
         "acuity": acuity,
-        "patience": durations(90),
-        "triage": durations(6),
+        "patience": durations(120),
+        "triage": durations(10),
         "examination": durations(DOCTOR_MINUTES[acuity]),
-        "lab": durations(30) * (rng.random(count) < LAB_CHANCE[acuity]),
-        "review": durations(10),
+        "lab": durations(55) * (rng.random(count) < LAB_CHANCE[acuity]),
+        "review": durations(15),
         "treatment": durations(NURSE_MINUTES[acuity]),
     }
     return list(map(Patient, *(columns[field].tolist() for field in Patient._fields)))
