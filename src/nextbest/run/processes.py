@@ -41,8 +41,7 @@ class WorkerProcesses:
     def attempt(self, packed_alternative: bytes, seed: int) -> Outcome:
         worker = self._ready_worker()
         try:
-            with worker.deadline(self._timeout):
-                outcome: Outcome = _request(worker, (packed_alternative, seed))
+            outcome: Outcome = _request(worker, (packed_alternative, seed), self._timeout)
         except _DIED:
             self._discard(worker)
             return failure(timed_out(self._timeout) if worker.overran else f"the worker {worker.how_it_ended()}")
@@ -86,11 +85,12 @@ class WorkerProcesses:
                 pipe.close()
 
 
-def _request(worker: ProcessTree, message: object) -> Any:
+def _request(worker: ProcessTree, message: object, timeout: float | None = None) -> Any:
     assert worker.process.stdin is not None
     assert worker.process.stdout is not None
     _send(worker.process.stdin, message)
-    reply = pickle.load(worker.process.stdout)
+    with worker.deadline(timeout):
+        reply = pickle.load(worker.process.stdout)
     if isinstance(reply, BaseException):
         raise reply
     return reply

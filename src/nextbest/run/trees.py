@@ -39,13 +39,16 @@ class ProcessTree:
         if timeout is None:
             yield
             return
-        timer = threading.Timer(timeout, self._expire)
+        # The block or the timer gets here first, so a trial that ends in time need not wait for the timer's thread.
+        first = threading.Lock()
+        timer = threading.Timer(timeout, self._expire, [first])
         timer.start()
         try:
             yield
         finally:
             timer.cancel()
-            timer.join()
+            if not first.acquire(blocking=False):
+                timer.join()
 
     def end(self) -> None:
         """Kill whatever still runs. Any thread may call this, any number of times."""
@@ -66,9 +69,10 @@ class ProcessTree:
         names = {member.value: member.name for member in signal.Signals}
         return f"was killed by {names.get(-status, f'signal {-status}')}"
 
-    def _expire(self) -> None:
-        self.overran = True
-        self.end()
+    def _expire(self, first: threading.Lock) -> None:
+        if first.acquire(blocking=False):
+            self.overran = True
+            self.end()
 
     def _kill_group(self) -> None:
         if sys.platform != "win32" and self._guard is not None:
