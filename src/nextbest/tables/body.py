@@ -11,7 +11,7 @@ from nextbest.tables.cells import fold
 from nextbest.tables.grid import Grid
 from nextbest.tables.header import Header
 from nextbest.tables.notes import name_rows
-from nextbest.tables.numerals import Convention, NumeralError, decimal_marks, is_numeral, read_numerals
+from nextbest.tables.numerals import Convention, NumeralError, decimal_marks, is_missing, is_numeral, read_numerals
 
 _TOTAL = re.compile(r"(?:grand |sub)?totals?:?")
 _SUMMARY = re.compile(
@@ -43,7 +43,7 @@ def data_rows(grid: Grid, header: Header) -> tuple[Ints, list[str]]:
     ):
         rows, skipped[reason] = np.split(rows, [len(rows) - count(grid, rows)])
     notes = [
-        f"Skipped {name_rows(grid.numbers[indices].tolist())} of {grid.origin} ({reason})."
+        f"Skipped {name_rows(grid.numbers[indices])} of {grid.origin} ({reason})."
         for reason, indices in skipped.items()
         if len(indices)
     ]
@@ -52,8 +52,9 @@ def data_rows(grid: Grid, header: Header) -> tuple[Ints, list[str]]:
 
 def convention_of(grid: Grid, rows: Ints) -> Convention:
     """Return what the first rows of data show about the file's numbers."""
-    sample = grid.cells[rows[: 1 + 20_000 // grid.cells.shape[1]]]
-    return Convention(grid.separator, decimal_marks(sample.ravel().tolist()))
+    columns = grid.cells[rows[: 1 + 20_000 // grid.cells.shape[1]]].T.tolist()
+    numeric = [cells for cells in columns if all(is_numeral(cell) or is_missing(cell) for cell in cells[:10])]
+    return Convention(grid.separator, decimal_marks([cell for cells in numeric for cell in cells]))
 
 
 def _count_footnotes(grid: Grid, rows: Ints) -> int:
@@ -62,7 +63,7 @@ def _count_footnotes(grid: Grid, rows: Ints) -> int:
     for position in range(len(rows) - 1, max(0, len(rows) - 20), -1):
         filled = [cell for cell in grid.cells[rows[position]].tolist() if cell]
         wider = (grid.cells[rows[0]] != "").sum() > len(filled)
-        if len(filled) > 1 or not (_FOOTNOTE.match(filled[0]) or (wider and filled[0].count(" ") > 1)):
+        if len(filled) > 1 or not (_FOOTNOTE.match(filled[0]) or (wider and filled[0].count(" ") > 2)):
             break
         if _FOOTNOTE.match(filled[0]) or grid.numbers[rows[position]] > grid.numbers[rows[position] - 1] + 1:
             count = len(rows) - position

@@ -8,15 +8,13 @@ import numpy as np
 
 from nextbest.errors import InputError
 from nextbest.numerics.arrays import Floats, Ints
-from nextbest.tables.cells import fold, is_blank, spell
+from nextbest.tables.cells import fold, is_blank
+from nextbest.tables.levels import doubts, unify_levels
 from nextbest.tables.notes import missing_results, name_table_rows
 from nextbest.tables.profiles import Profile
 from nextbest.tables.roles import describe, why_not_feature
 from nextbest.tables.sources import as_names, is_path, read_source, refuse_ambiguous, with_values
 from nextbest.tables.table import Table, packed
-
-# Columns with more levels hold names or SMILES, in which case matters.
-_LEVELS_COMPARED = 200
 
 
 @dataclass(frozen=True)
@@ -65,13 +63,12 @@ def read_candidates(
     given = _given_roles(table, uses)
     id_column = next((name for name, role in given.items() if role == "id"), None)
     value = None if value is None else table.find(value)
-    notes = list(table.notes)
-    results = np.full(len(table), np.nan)
-    if value is not None:
-        results = table.numbers(value, allow_blank=True)
-        notes += missing_results(table, value, results)
+    results = np.full(len(table), np.nan) if value is None else table.numbers(value, allow_blank=True)
+    gaps = [] if value is None else missing_results(table, value, results)
     if is_path(source):
         table = with_values(table, id_column)
+        table = unify_levels(table, [name for name in table.names if given.get(name, "feature") == "feature"])
+    notes = [*table.notes, *gaps]
 
     columns = _Columns(table, given, listed, value, results)
     labels = None if id_column is None else _row_ids(table, id_column, value, notes)
@@ -79,13 +76,13 @@ def read_candidates(
     firsts = np.unique(alternative_of, return_index=True)[1]
     chosen = columns.settle(alternative_of, firsts, notes)
     if len(firsts) < len(table):
-        reason = f"repeat an id in {id_column!r}" if id_column else "agree in every feature"
-        notes.append(f"{len(table):,} rows hold {len(firsts):,} alternatives: rows that {reason} are replicates.")
+        rule = f"repeat an id in {id_column!r}" if id_column else "agree in every feature, since no column is the id,"
+        notes.append(f"{len(table):,} rows hold {len(firsts):,} alternatives: rows that {rule} are replicates.")
     if chosen and listed is None and not np.isnan(results).any():
         notes.append("Every row has a result, so a feature could be another outcome. If one is, ignore it.")
     measured = np.flatnonzero(~np.isnan(results))
     return Candidates(
-        table=table if len(firsts) == len(table) else _one_row_each(table, alternative_of, firsts, chosen),
+        table=table if len(firsts) == len(table) else _one_row_each(table, alternative_of, firsts, columns.steady),
         id_column=id_column,
         ids=[str(number + 1) for number in range(len(firsts))] if labels is None else list(dict.fromkeys(labels)),
         features=chosen if listed is None else list(dict.fromkeys(map(table.find, listed))),
@@ -127,6 +124,8 @@ class _Columns:
         self.table, self.given, self.listed, self.value = table, given, listed, value
         self.roles = dict(given)
         self.open: list[Profile] = []
+        # The columns in use, on which replicates agree.
+        self.steady: list[str] = []
         for name in table.names:
             if given.get(name) in (None, "feature", "prior or noise"):
                 column = Profile(table, name)
@@ -138,10 +137,11 @@ class _Columns:
     def group(self, labels: list[str] | None) -> Ints:
         """Return each row's alternative, numbered in order of appearance."""
         if labels is not None:
-            return _numbered(labels)
+            return _numbered(labels) if len(set(labels)) < len(labels) else np.arange(len(labels))
         # Molecules with equal descriptors are still different, so names count even when they are not features.
         keys = [column for column in self.open if not self.listed or column.name in self.given or column.is_name_like]
-        if self.value is None or not keys or any(column.distinct == len(self.table) for column in keys):
+        distinct = max((column.distinct for column in keys), default=1)
+        if self.value is None or distinct in (1, len(self.table)):
             return np.arange(len(self.table))
         rows = np.column_stack([column.codes for column in keys])
         return _numbered(rows.view(f"V{rows.strides[0]}").ravel().tolist())
@@ -151,14 +151,14 @@ class _Columns:
         features = []
         for column in self.open:
             name, role = column.name, self.given.get(column.name)
-            # A value given on only some replicates holds for them all.
-            codes = np.full(len(firsts), -1)
-            np.maximum.at(codes, alternative_of, column.codes)
-            differing = np.flatnonzero(column.filled & (column.codes != codes[alternative_of]))
             if role is None and self.listed is not None:
                 self.roles[name] = "not among the features given"
                 continue
             refuse_ambiguous(self.table, name)
+            # A value given on only some replicates holds for them all.
+            codes = np.full(len(firsts), -1)
+            np.maximum.at(codes, alternative_of, column.codes)
+            differing = np.flatnonzero(column.filled & (column.codes != codes[alternative_of]))
             if len(differing) and role is not None:
                 raise InputError(
                     f"Column {name!r} is given as {role}, but it differs among the replicates of "
@@ -166,11 +166,13 @@ class _Columns:
                 )
             if len(differing):
                 self.roles[name] = "varies among replicates"
-            elif role != "prior or noise":
+                continue
+            self.steady.append(name)
+            if role != "prior or noise":
                 useful, self.roles[name] = describe(column, codes, forced=role is not None)
                 if useful:
                     features.append(name)
-                    notes += _doubts(self.table, column)
+                    notes += doubts(self.table, column)
         return features
 
 
@@ -179,10 +181,11 @@ def _numbered(keys: list[Any]) -> Ints:
     return np.array([numbers.setdefault(key, len(numbers)) for key in keys], dtype=np.int64)
 
 
-def _one_row_each(table: Table, alternative_of: Ints, firsts: Ints, features: list[str]) -> Table:
+def _one_row_each(table: Table, alternative_of: Ints, firsts: Ints, steady: list[str]) -> Table:
+    """Take each alternative's first row, filling its blanks in the columns `steady` from its replicates."""
     taken = table.take(firsts.tolist())
     completed = {}
-    for name in features:
+    for name in steady:
         values = taken.values(name)
         if any(map(is_blank, values)):
             for alternative, value in zip(alternative_of.tolist(), table.values(name), strict=True):
@@ -190,19 +193,3 @@ def _one_row_each(table: Table, alternative_of: Ints, firsts: Ints, features: li
                     values[alternative] = value
             completed[name] = packed(values)
     return replace(taken, columns={**taken.columns, **completed})
-
-
-def _doubts(table: Table, column: Profile) -> list[str]:
-    """Point out what may be slips of typing in a categorical feature."""
-    if column.is_numeric:
-        return []
-    if (row := column.stray_text) is not None:
-        cell = spell(table.columns[column.name][row])
-        return [f"{cell!r} in {table.place(row)} is not a number, so column {column.name!r} is taken as categories."]
-    spellings: dict[str, str] = {}
-    for level in map(str, column.levels if column.distinct <= _LEVELS_COMPARED else []):
-        if (other := spellings.setdefault(fold(level).rstrip("."), level)) != level:
-            return [
-                f"{other!r} and {level!r} in column {column.name!r} are taken as different. If not, spell them alike."
-            ]
-    return []

@@ -37,10 +37,11 @@ def read_delimited(origin: str, content: bytes) -> Grid:
 def _decode(origin: str, content: bytes) -> str:
     from charset_normalizer import from_bytes
 
-    # Given every encoding to choose from, it takes short files for Chinese or Arabic; and tables are too unlike prose
-    # for its usual threshold of mess.
+    # Its statistics are made for prose, and take short UTF-8 tables for Chinese or Windows-1252. With three candidates
+    # and a sample of one byte, the first encoding that fits the whole file wins.
+    candidates = ["utf_8", "utf_16", "cp1252"]
     match = from_bytes(
-        content, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=100, preemptive_behaviour=False
+        content, cp_isolation=candidates, steps=1, chunk_size=1, threshold=100, preemptive_behaviour=False
     ).best()
     text = str(match or "")
     start = text[:_SAMPLE_CHARACTERS]

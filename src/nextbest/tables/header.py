@@ -11,11 +11,15 @@ from nextbest.tables.numerals import is_missing, is_numeral
 _ROWS_SEARCHED = 100
 _ROWS_SAMPLED = 300
 _UNIT = re.compile(
-    r"[(\[].*[)\]]|[^\d<>]*[/%°℃$€£].*|[pnμmckd]?(?:g|l|m|s|mol|v|a|w|j|pa|hz|bar|da|n|cal)[23]?"
-    r"|mins?|minutes|secs?|seconds|h|hrs?|hours|d|days|[ckf]|deg ?c?|eq\.?|equiv\.?|rpm|ppm|psi|atm|a\.?u\.?|percent"
-    r"|units?|usd|eur|gbp|count"
+    r"1?[^\d<>]*[/%°℃$€£].*|[pnμmckd]?(?:g|l|m|s|mol|v|a|w|j|pa|hz|bar|da|n|cal)(?:[\^ -]*[123])?"
+    r"|mins?|minutes|secs?|seconds|h|hrs?|hours|d|days|weeks|years|[ckft]|deg(?:rees)? ?c?|celsius|eq\.?|equiv\.?"
+    r"|rpm|ppm|psi|atm|a\.?u\.?|percent|usd|eur|gbp|count|grams|in .+"
 )
-_FAILURE = re.compile(r"[<>≤≥~]|.*\b(?:fail|pending|error|lost|tbd|todo|trace|not? )")
+_TYPE = re.compile(
+    r"[-–—]|[(\[]1?[^\d(\[].*[)\]]|units?:?|type|(?:meta)?data|text|str(?:ing)?|name|id|label|categor(?:y|ical)"
+    r"|factor|int(?:eger)?\d*|float\d*|double|real|num(?:ber|eric)|continuous|discrete|date|input|output"
+)
+_FAILURE = re.compile(r"[<>≤≥~]|(?:failed|fail|pending|error|lost|tbd|todo|traces?)$|not? ")
 
 
 @dataclass(frozen=True)
@@ -36,7 +40,7 @@ class _Top:
     def __init__(self, grid: Grid) -> None:
         sampled = max(10, min(_ROWS_SAMPLED, 50_000 // grid.cells.shape[1]))
         self.rows: list[list[str]] = grid.cells[:sampled].tolist()
-        self.numbers = grid.numbers
+        self.numbers, self.lengths = grid.numbers, grid.lengths
         self.numerals = [{column for column, cell in enumerate(row) if is_numeral(cell)} for row in self.rows]
         self.filled = [{column for column, cell in enumerate(row) if cell} for row in self.rows]
         # The later half is taken to be data, less any footnotes.
@@ -62,44 +66,53 @@ class _Top:
         """The number of columns of numbers in which a row has words."""
         return sum(self.is_word(index, column) for column in self.numeric)
 
-    def is_labelled(self, index: int) -> bool:
-        return self.labels(index) > len(self.numerals[index])
-
     def supersedes(self, later: int, earlier: int) -> bool:
         """Whether a later row is the header, rather than an earlier one."""
-        covered, before = self.coverage(later), self.coverage(earlier)
         adjacent, after_gap = later == earlier + 1, self.numbers[later] > self.numbers[later - 1] + 1
         first = next(cell for cell in self.rows[earlier] if cell)
         remark = first.endswith(":") or first.startswith(("# ", "```"))
-        if self.is_labelled(later) and not self.has_units(later):
-            completes = (
-                adjacent and not self.numerals[later] and (self.filled[later] - self.filled[earlier]) & self.used
-            )
-            if covered > before or completes or (covered == before and (after_gap or remark)):
+        newly_named = (self.filled[later] - self.filled[earlier]) & self.used
+        if self.labels(later) > len(self.numerals[later]) and not self.describes_columns(later):
+            gain = self.coverage(later) - self.coverage(earlier)
+            if gain > 0 or (adjacent and newly_named and not self.numerals[later]):
                 return True
-        if len(self.filled[earlier]) == 1 and not self.numerals[later]:
-            wider = len(self.filled[later]) > 1 and bool(self.rows[earlier][0])
-            if (wider and (adjacent or after_gap)) or remark:
+            if gain == 0 and (remark or after_gap) and not self.reports_failure(later):
                 return True
-        # A header may leave its first column, an index, without a name.
-        missed = len((self.used & self.filled[later]) - self.filled[earlier] - {0})
-        return missed >= max(1, len(self.filled[earlier]) - bool(self.numerals[earlier] == self.filled[earlier]))
+        single = len(self.filled[earlier]) == 1 and not self.numerals[later]
+        if single and remark:
+            return True
+        # Otherwise the later row may just have a separator too many.
+        if (self.lengths[later + 1 :][:1] < self.lengths[later]).any() or self.labels(earlier) > 1:
+            return False
+        # A title over columns that are all text, or still empty.
+        if single and self.filled[earlier] == {0} and len(self.filled[later]) > 1 and (adjacent or after_gap):
+            return True
+        # A header may leave its first column, an index, without a name; and replications may have gaps.
+        return len(newly_named - {0}) >= len(self.filled[earlier]) > len(self.numerals[earlier])
 
-    def has_units(self, index: int) -> bool:
-        """Whether all that a row says about the columns of numbers is units."""
-        cells = [fold(self.rows[index][column]) for column in self.numeric if self.is_word(index, column)]
-        return bool(cells) and not self.numerals[index] and all(_UNIT.fullmatch(cell) for cell in cells)
+    def reports_failure(self, index: int) -> bool:
+        return any(_FAILURE.match(fold(self.rows[index][column])) for column in self.numeric)
 
     def describes_columns(self, index: int) -> bool:
-        """Whether a row below the header gives units or types, rather than data."""
-        row, text = self.rows[index], self.used - self.numeric
-        if self.numerals[index] or any(_FAILURE.match(fold(cell)) for cell in row):
+        """Whether a row gives the columns' units, types or descriptions."""
+        if self.numerals[index]:
             return False
-        if text and not text & self.filled[index]:
-            return self.labels(index) > 0 or all(_UNIT.fullmatch(fold(cell)) for cell in row if cell)
-        if any(row[column] == other[column] != "" for column in text for other in self.rows[index + 1 :]):
+        cells = {column: fold(self.rows[index][column]) for column in self.filled[index]}
+        text = self.used - self.numeric
+        over_text = [cell for column, cell in cells.items() if column in text]
+        others = [cell for column, cell in cells.items() if column not in text]
+        if not others or not all(_TYPE.fullmatch(cell) for cell in over_text):
             return False
-        return self.has_units(index) or self.labels(index) >= max(2, len(self.numeric) / 2)
+        known = sum(bool(_UNIT.fullmatch(cell) or _TYPE.fullmatch(cell)) for cell in others)
+        if all(map(is_missing, cells.values())):
+            return all(cell in "-–—" for cell in cells.values())
+        return 2 * known >= len(others) and not self.reports_failure(index)
+
+    def continues(self, index: int) -> bool:
+        """Whether a row below the header has words over the numbers, and nothing that could name an alternative."""
+        text = self.used - self.numeric
+        nameless = not text & self.filled[index] and self.labels(index) >= (1 if text else 2)
+        return nameless and not self.numerals[index] and not self.reports_failure(index)
 
     def names(self, index: int) -> list[str]:
         """A row's cells as names. One that is merged with the cell above is kept in the upper row."""
@@ -133,14 +146,18 @@ def find_header(grid: Grid, sought: Collection[str]) -> Header:
         rivals = [index for index in searched if not top.numerals[index] and 2 * top.coverage(index) > len(top.used)]
         row = max([row, *rivals], key=found)
     first_data = row + 1
-    while first_data < min(len(top.rows) - 1, row + 4) and top.describes_columns(first_data):
+    while first_data < min(len(top.rows) - 1, row + 4) and (
+        top.describes_columns(first_data) or top.continues(first_data)
+    ):
         first_data += 1
     groups, current = [], ""
     for cell in top.heading(row):
         current = cell or current
         groups.append(current)
     units = top.rows[row + 1] if first_data > row + 1 else [""] * len(groups)
-    resembles_data = bool(top.numerals[row]) and not top.labels(row) and not found(row)
+    resembles_data = bool(top.numerals[row]) and not (
+        top.labels(row) or found(row) or fold(top.rows[row][0]) in ("id", "name")
+    )
     return Header(row, first_data, _told_apart(top.names(row), groups, units), groups, resembles_data)
 
 

@@ -7,6 +7,7 @@ it. The patterns run over the column's cells joined by line ends, which is what 
 import math
 import re
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 
 import numpy as np
@@ -15,11 +16,11 @@ from nextbest.errors import InputError
 from nextbest.numerics.arrays import Floats
 
 _MISSING = re.compile(
-    r"|[-–—?.]+|n[./]?a\.?|n\.?d\.?|nan|null|none|missing|<na>|err:\d+|#[^\W\d][\w/¡]*[!?]|#¡[\w/]+!|#n[/.]?[avdb]",
+    r"|[-–—?.]+|n[./]?[ad]\.?|nan|null|missing|<na>|err:\d+|#[^\W\d][\w/¡]*[!?]|#¡[\w/]+!|#n[/.]?[avdb]",
     re.IGNORECASE,
 )
 _PLAIN_CHARACTERS = str.maketrans("０１２３４５６７８９．，＋－％−–‐‑’\u00a0\u2009\u202f", "0123456789.,+-%----'   ")
-_UNUSUAL = re.compile(r"[^0-9.,eE+\-\n]")
+_USUAL = b"0123456789.,eE+-\n"
 _CURRENCY = re.compile(r"^([+-]?)[$€£¥] ?(?=[-\d.])|(?<=\d) ?[$€£¥]$", re.MULTILINE)
 _PERCENT = re.compile(r"(?<=\d) ?%$", re.MULTILINE)
 _SPACED = re.compile(r"^[+-]?[1-9]\d{0,2}(?:[ ']\d{3})+(?:[.,]\d+)?$", re.MULTILINE)
@@ -38,7 +39,6 @@ _GROUPS = {
     ".": _lines(rf"{_LEADING}(?:(?:\.\d{{3}})+,\d+|(?:\.\d{{3}}){{2,}})"),
 }
 _DECIMALS = {mark: _lines(rf"(?!{_LEADING}[{mark}]\d{{3}}$)[+-]?\d*[{mark}]\d+(?:[eE][+-]?\d+)?") for mark in ".,"}
-_OTHER_MARK = {".": ",", ",": "."}
 
 
 @dataclass(frozen=True)
@@ -78,24 +78,33 @@ def decimal_marks(cells: Sequence[str]) -> frozenset[str]:
 
 def read_numerals(cells: Sequence[str], convention: Convention) -> Floats:
     """Return a column's numbers, with NaN where one is missing, or raise `NumeralError`."""
+    if not cells:
+        return np.zeros(0)
     # Most columns of text show it at once.
-    _check_numerals(cells[:3])
+    if mistake := _first_mistake(cells[:3]):
+        raise mistake
     written = "\n".join(cells)
-    shown = _undecorated(written)
-    plain = _ungrouped(shown)
-    numbers = _convert(plain, cells)
+    shown = plain = _undecorated(written)
+    numbers = _convert(plain)
+    if numbers is None:
+        plain = _ungrouped(shown)
+        numbers = _convert(plain)
+    if numbers is None or len(numbers) != len(cells):
+        raise _first_mistake(cells) or NumeralError(0, "or a cell below it is not a number. Correct it.")
+    if np.isinf(numbers).any():
+        raise NumeralError(int(np.isinf(numbers).argmax()), "is too large a number. Correct it.")
     for mark in ".,":
-        if mark in plain and (doubtful := _EITHER[mark].search(shown)):
-            groups = _groups_thousands(mark, shown, convention)
+        groups = mark in plain and _groups_thousands(mark, shown, convention, has_groups=plain != shown)
+        if groups is not False and (doubtful := _EITHER[mark].search(shown)):
             if groups is None:
                 whole, decimal = doubtful[0].replace(mark, ""), doubtful[0].replace(mark, ".")
                 raise AmbiguousNumeralError(
                     shown.count("\n", 0, doubtful.start()),
                     f"could be {whole} or {float(decimal):g}. Write it as {whole} or as {doubtful[0]}0.",
                 )
-            if groups:
-                plain = _without(mark, _EITHER[mark], plain)
-                numbers = _convert(plain, cells)
+            numbers[[_EITHER[mark].match(line) is not None for line in shown.split("\n")]] = [
+                float(line.replace(mark, "")) for line in _EITHER[mark].findall(shown)
+            ]
     if "%" in written:
         _check_percentages(cells, numbers)
     return numbers
@@ -112,10 +121,19 @@ def parse_number(text: str) -> float:
     return number
 
 
+def _is_usual(text: str) -> bool:
+    """Whether only the characters of plain numbers occur. `float` would also take 1_000 and infinity."""
+    return text.isascii() and not text.encode().translate(None, _USUAL)
+
+
 def _undecorated(text: str) -> str:
-    if not _UNUSUAL.search(text):
+    if _is_usual(text):
         return text
-    text = _PERCENT.sub("", _CURRENCY.sub(r"\1", text.translate(_PLAIN_CHARACTERS)))
+    text = text.translate(_PLAIN_CHARACTERS)
+    if any(symbol in text for symbol in "$€£¥"):
+        text = _CURRENCY.sub(r"\1", text)
+    if "%" in text:
+        text = _PERCENT.sub("", text)
     return _without("'", _SPACED, _without(" ", _SPACED, text))
 
 
@@ -131,12 +149,16 @@ def _without(mark: str, pattern: re.Pattern[str], text: str) -> str:
 
 
 def _marks_shown(text: str) -> frozenset[str]:
-    return frozenset(mark for mark in ".," if _DECIMALS[mark].search(text) or _GROUPS[_OTHER_MARK[mark]].search(text))
+    return frozenset(
+        mark
+        for mark, other in (".,", ",.")
+        if (mark in text and _DECIMALS[mark].search(text)) or (other in text and _GROUPS[other].search(text))
+    )
 
 
-def _groups_thousands(mark: str, column: str, convention: Convention) -> bool | None:
+def _groups_thousands(mark: str, column: str, convention: Convention, *, has_groups: bool) -> bool | None:
     """Whether `mark` groups thousands in the cells of a column where it could; None if nothing settles it."""
-    decimals, groups = _DECIMALS[mark].search(column), _GROUPS[mark].search(column)
+    decimals, groups = _DECIMALS[mark].search(column), has_groups and _GROUPS[mark].search(column)
     if decimals or groups:
         return None if decimals and groups else bool(groups)
     own = _marks_shown(column)
@@ -149,33 +171,30 @@ def _groups_thousands(mark: str, column: str, convention: Convention) -> bool | 
     return False if not own and (convention.separator == "," or (convention.separator != ";" and not marks)) else None
 
 
-def _convert(plain: str, cells: Sequence[str]) -> Floats:
-    lines = plain.replace(",", ".").split("\n") if cells else []
-    if len(lines) != len(cells):
-        _check_numerals(cells)
-    if _UNUSUAL.search(plain):
-        lines = ["" if is_missing(line) else line for line in lines]
-        if _UNUSUAL.search("".join(lines)):
-            _check_numerals(cells)
-    try:
-        numbers = np.array([float(line) if line.strip("-.") else math.nan for line in lines])
-    except ValueError:
-        _check_numerals(cells)
-        raise
-    if np.isinf(numbers).any():
-        raise NumeralError(int(np.isinf(numbers).argmax()), "is too large a number. Correct it.")
-    return numbers
+def _convert(text: str) -> Floats | None:
+    """Return the number on each line, taking either mark as the decimal one; None if some line has none."""
+    if not _is_usual(text):
+        text = "\n".join("" if is_missing(line) else line for line in text.split("\n"))
+        if not _is_usual(text):
+            return None
+    lines = text.replace(",", ".").split("\n")
+    with suppress(ValueError):
+        return np.fromiter(map(float, lines), float, len(lines))
+    with suppress(ValueError):
+        return np.array([float(line) if line.strip("-.") else math.nan for line in lines])
+    return None
 
 
-def _check_numerals(cells: Sequence[str]) -> None:
+def _first_mistake(cells: Sequence[str]) -> NumeralError | None:
     for position, cell in enumerate(cells):
         if is_missing(cell) or is_numeral(cell):
             continue
         if cell[0] in "<>≤≥":
-            raise NumeralError(position, "is a limit, not a measured value. Put the number to use, or leave it out.")
+            return NumeralError(position, "is a limit, not a measured value. Put the number to use, or leave it out.")
         if cell[-1] in ")-" and is_numeral(size := cell.strip("()-")):
-            raise NumeralError(position, f"may be meant as negative. Write it as -{size} or as {size}.")
-        raise NumeralError(position, "is not a number. Put the number alone, or leave it out.")
+            return NumeralError(position, f"may be meant as negative. Write it as -{size} or as {size}.")
+        return NumeralError(position, "is not a number. Put the number alone, or leave it out.")
+    return None
 
 
 def _check_percentages(cells: Sequence[str], numbers: Floats) -> None:

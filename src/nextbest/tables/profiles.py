@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from nextbest.numerics.arrays import Ints
-from nextbest.tables.cells import is_blank
+from nextbest.tables.cells import is_blank, words
 from nextbest.tables.numerals import is_missing, is_numeral
 from nextbest.tables.table import Table
 
@@ -38,8 +38,9 @@ class Profile:
 
     @property
     def is_name_like(self) -> bool:
-        """Whether it is text that nearly always differs, as names and SMILES do."""
-        return not self.is_numeric and self.distinct >= 0.9 * int(self.filled.sum())
+        """Whether it nearly always differs, as names and SMILES do, and is text or is called an id."""
+        names = not self.is_numeric or words(self.name)[-1:] in (["id"], ["no"], ["#"], ["barcode"])
+        return names and self.distinct >= 0.9 * int(self.filled.sum())
 
     @cached_property
     def stray_text(self) -> int | None:

@@ -21,7 +21,7 @@ def _vocabulary(text: str) -> frozenset[str]:
 
 _OUTCOMES = _vocabulary(
     "yield yld conversion conv selectivity ee purity ton tof sty productivity titer titre recovery viability "
-    "inhibition potency result outcome response objective rank stderr"
+    "inhibition potency result outcome response objective stderr"
 )
 # Words that make the name of one outcome out of another's, as in "yield_sd".
 _DERIVED = _vocabulary(
@@ -65,18 +65,29 @@ def _why_outcome(table: Table, column: Profile, value: str | None, unmeasured: F
     if _is_named_after(name, words(value)):
         return f"named after {value!r}"
     # What differs among rows that have not been run is known beforehand, whatever its name.
-    if len(set(column.codes[unmeasured].tolist()) - {-1}) > 1:
+    beforehand = column.codes[unmeasured & column.filled]
+    if len(beforehand) and beforehand.min() < beforehand.max():
         return None
+    # A formula gives 0 until its row has been run.
+    if len(beforehand) >= 3 and column.is_numeric and column.distinct > max(3, 0.8 * (~unmeasured).sum()):
+        placeholder = table.columns[column.name][int((unmeasured & column.filled).argmax())]
+        if placeholder == 0:
+            return "0 wherever there is no result"
     core = [word for word in name if word not in _DERIVED - _OUTCOMES and not word.isdigit()]
     if column.is_numeric and (core[-1] in _OUTCOMES if core else bool(_SPREADS.intersection(name))):
         return "by its name"
     # Sheets run from what was set, on the left, to what was recorded.
     groups = list(dict.fromkeys(table.groups.values()))
-    if group in groups[1:] and not _INPUT_GROUPS.intersection(words(group)):
-        follows_results = any(map(_is_results_group, groups[1 : groups.index(group)]))
-        if follows_results or table.groups.get(value) == group:
-            return f"under {group!r}, with or after the results"
+    if group and not _is_inputs_group(group):
+        if any(map(_is_results_group, groups[1 : groups.index(group)])):
+            return f"under {group!r}, after the results"
+        if table.groups.get(value) == group and any(map(_is_inputs_group, groups)):
+            return f"under {group!r}, with the result"
     return None
+
+
+def _is_inputs_group(group: str) -> bool:
+    return not _INPUT_GROUPS.isdisjoint(words(group))
 
 
 def _is_named_after(name: list[str], result: list[str]) -> bool:
@@ -124,12 +135,7 @@ def describe(column: Profile, codes: Ints, *, forced: bool) -> tuple[bool, str]:
     blanks = int((codes < 0).sum())
     if not forced and column.distinct == 1 and not blanks:
         return False, "constant"
-    if (
-        not forced
-        and not column.is_numeric
-        and column.distinct == len(codes) - blanks > 2
-        and column.stray_text is None
-    ):
+    if not forced and column.is_name_like and column.distinct == len(codes) - blanks > 2 and column.stray_text is None:
         return False, "label (differs for every alternative)"
     gaps = f", blank for {blanks:,} of {len(codes):,}" if blanks else ""
     return True, f"{'numeric' if column.is_numeric else 'categorical'} feature{gaps}"

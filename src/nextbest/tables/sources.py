@@ -13,8 +13,8 @@ from nextbest.errors import InputError
 from nextbest.tables.cells import LARGEST_EXACT_INTEGER, fold
 from nextbest.tables.files import read_file
 from nextbest.tables.frames import frame_library, is_records, read_frame, read_records
-from nextbest.tables.numerals import NumeralError, is_missing, read_numerals
-from nextbest.tables.table import AmbiguousNumberError, Column, Table, packed
+from nextbest.tables.numerals import Convention, NumeralError, decimal_marks, is_missing, read_numerals
+from nextbest.tables.table import AmbiguousNumberError, Column, Table
 
 _LEADING_ZERO = re.compile(r"\n0\d+\n")
 
@@ -66,8 +66,19 @@ def as_names(names: str | Iterable[str]) -> list[str]:
 
 def with_values(table: Table, id_column: str | None = None) -> Table:
     """Turn a file's text into numbers, in each column that holds nothing else, and its blanks into None."""
-    columns = {name: _values(table, name, name == id_column or fold(name) == "id") for name in table.names}
-    return replace(table, columns=columns)
+    columns, notes = {}, list(table.notes)
+    for name in table.names:
+        cells = table.values(name)
+        numbers = None if name == id_column or fold(name) == "id" else _numbers(cells, table.convention)
+        # Outside files with semicolons, "64,32" may as well be a list of two numbers.
+        if numbers is not None and table.convention.separator != ";" and decimal_marks(cells[:100]) == {","}:
+            if "." in table.convention.marks:
+                numbers = None
+                notes.append(f"Column {name!r} is kept as text: it has commas, where others have decimal points.")
+            else:
+                notes.append(f"The commas in column {name!r} are read as decimal marks.")
+        columns[name] = _texts(cells) if numbers is None else numbers
+    return replace(table, columns=columns, notes=notes)
 
 
 def refuse_ambiguous(table: Table, name: str) -> None:
@@ -81,30 +92,29 @@ def refuse_ambiguous(table: Table, name: str) -> None:
             return
 
 
-def _values(table: Table, name: str, keep_text: bool) -> Column:
-    cells = table.values(name)
-    if keep_text or _LEADING_ZERO.search("\n".join(["", *cells, ""])):
-        return [cell or None for cell in cells]
+def _numbers(cells: list[str], convention: Convention) -> Column | None:
+    """Return a column as ints if all are whole and as floats if not; None if it is text."""
     try:
-        numbers = read_numerals(cells, table.convention)
+        numbers = read_numerals(cells, convention)
     except NumeralError:
-        return _texts(cells)
+        return None
     blank = np.isnan(numbers)
-    if blank.all():
-        return _texts(cells)
+    if blank.all() or _LEADING_ZERO.search("\n" + "\n".join(cells) + "\n"):
+        return None
     numbers[blank] = 0
-    values = numbers.tolist()
     if (numbers == np.rint(numbers)).all():
         if np.abs(numbers).max() < LARGEST_EXACT_INTEGER:
-            values = numbers.astype(np.int64).tolist()
+            numbers = numbers.astype(np.int64)
         elif all(cell.removeprefix("-").isdecimal() for cell in cells if cell):
-            values = [int(cell or 0) for cell in cells]
-    for index in np.flatnonzero(blank).tolist():
-        values[index] = None
-    return packed(values)
+            return [int(cell) if cell else None for cell in cells]
+    if not blank.any():
+        return array("d" if numbers.dtype == float else "q", numbers.tobytes())
+    values = numbers.astype(object)
+    values[blank] = None
+    return list(values)
 
 
 def _texts(cells: list[str]) -> Column:
-    """Share one string among equal cells. Of the marks for a missing number, "none" and "Na" may be levels here."""
+    """Share one string among equal cells. Only blanks and errors are missing: "Na" and "-" may be levels."""
     levels = {cell: None if cell[:1] in "#" and is_missing(cell) else cell for cell in set(cells)}
-    return [levels[cell] for cell in cells]
+    return list(map(levels.__getitem__, cells))

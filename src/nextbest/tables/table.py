@@ -14,8 +14,8 @@ from typing import Any
 import numpy as np
 
 from nextbest.errors import InputError, nearest
-from nextbest.numerics.arrays import Floats
-from nextbest.tables.cells import fold, id_text, is_blank, spell
+from nextbest.numerics.arrays import Floats, Ints
+from nextbest.tables.cells import fold, id_text, is_blank, spell, tidy
 from nextbest.tables.limits import check_size
 from nextbest.tables.numerals import AmbiguousNumeralError, Convention, NumeralError, read_numerals
 
@@ -98,11 +98,14 @@ class Table:
     def values(self, name: str) -> list[Any]:
         """Return a column as a new list."""
         column = self.columns[self.find(name)]
-        return list(column.tolist() if hasattr(column, "tolist") else column)
+        return column.tolist() if isinstance(column, array | np.ndarray) else list(column)
 
     def labels(self, name: str) -> list[str]:
         """Return a column as the text of ids, empty where it is blank."""
-        return [id_text(value) for value in self.values(name)]
+        values = self.values(name)
+        if set(map(type, values)) == {str} and tidy(joined := "".join(values)) == joined:
+            return [value.strip() for value in values]
+        return list(map(str if set(map(type, values)) == {int} else id_text, values))
 
     def numbers(self, name: str, *, allow_blank: bool = False) -> Floats:
         """Return a column of finite numbers. With `allow_blank`, a missing one is NaN instead of a mistake."""
@@ -137,13 +140,19 @@ class Table:
             raise NumeralError(int(np.isinf(numbers).argmax()), "is not finite. Correct it.")
         return numbers
 
+    def origins_of(self, indices: Sequence[int]) -> list[tuple[str, Sequence[int]]]:
+        """Return each source, and the numbers there of those of the given rows that came from it."""
+        chosen, start, origins = np.asarray(indices, dtype=np.int64), 0, []
+        for origin, rows in self.origins:
+            own = chosen[(start <= chosen) & (chosen < start + len(rows))] - start
+            origins.append((origin, packed(np.asarray(rows)[own].tolist())))
+            start += len(rows)
+        return origins
+
     def take(self, indices: Sequence[int]) -> "Table":
         """Return a table of the given rows, which must be in increasing order."""
-        origins: dict[str, list[int]] = {}
-        for origin, number in map(self.locate, indices):
-            origins.setdefault(origin, []).append(number)
-        columns = {name: packed([column[index] for index in indices]) for name, column in self.columns.items()}
-        return replace(self, columns=columns, origins=list(origins.items()))
+        columns = {name: packed(list(map(column.__getitem__, indices))) for name, column in self.columns.items()}
+        return replace(self, columns=columns, origins=self.origins_of(indices))
 
     def extended(self, other: "Table", *, required: Iterable[str] = ()) -> "Table":
         """Return this table followed by the rows of `other`.
@@ -174,7 +183,7 @@ class Table:
     def to_json(self) -> str:
         """Return the cells and their places as JSON text. Dates become ISO text, and tuples lists."""
         columns = ",".join(f"{json.dumps(name)}:{self._column_json(name)}" for name in self.columns)
-        origins = json.dumps([(origin, _runs(rows)) for origin, rows in self.origins])
+        origins = json.dumps([(origin, runs(rows)) for origin, rows in self.origins])
         return f'{{"columns":{{{columns}}},"origins":{origins}}}'
 
     def _column_json(self, name: str) -> str:
@@ -198,7 +207,7 @@ class Table:
         try:
             stored = json.loads(text)
             origins = [
-                (origin, packed([row for run in runs for row in range(*run)])) for origin, runs in stored["origins"]
+                (origin, packed([row for span in spans for row in range(*span)])) for origin, spans in stored["origins"]
             ]
             table = cls({name: packed(values) for name, values in stored["columns"].items()}, origins)
             if {len(column) for column in table.columns.values()} == {len(table)}:
@@ -218,7 +227,7 @@ def packed(values: list[Any]) -> Column:
     return values
 
 
-def _runs(rows: Sequence[int]) -> list[tuple[int, int]]:
+def runs(rows: Sequence[int] | Ints) -> list[tuple[int, int]]:
     """Return increasing row numbers as the starts and stops of ranges."""
     numbers = np.asarray(rows)
     starts = numbers[np.diff(numbers, prepend=-math.inf) != 1]

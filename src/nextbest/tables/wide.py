@@ -12,7 +12,7 @@ from nextbest.tables.files import FilePath, read_grid, text_table
 from nextbest.tables.grid import Grid
 from nextbest.tables.header import Header, is_unnamed
 from nextbest.tables.notes import missing_results
-from nextbest.tables.numerals import is_missing, is_numeral
+from nextbest.tables.numerals import Convention, NumeralError, is_missing, is_numeral, read_numerals
 from nextbest.tables.roles import is_record_name
 from nextbest.tables.sources import is_path, read_source
 from nextbest.tables.table import Table
@@ -69,18 +69,25 @@ def _is_numeric_header(grid: Grid, header: Header) -> bool:
     if is_record_name(first[0]):
         return True
     cells = [cell for cell in first if cell]
-    if len(cells) < 2 or not all(cell.isdecimal() for cell in cells):
+    labelled = len(cells) > 3 and not is_numeral(cells[0]) and not is_missing(cells[0])
+    try:
+        steps = np.diff(read_numerals(cells[labelled:], Convention(grid.separator)))
+    except NumeralError:
         return False
-    steps = np.diff([float(cell) for cell in cells])
+    if not len(steps) or not (steps > 0).all():
+        return False
     below = [cell for cell in grid.cells[header.row + 1 : header.row + 21].ravel().tolist() if is_numeral(cell)]
-    fractional = 2 * sum("." in cell or "," in cell for cell in below) > len(below)
-    counts = int(cells[0]) <= 1 and (steps == 1).all()
-    if counts and len(cells) < 5 and not fractional:
+    whole = all(cell.isdecimal() for cell in cells[labelled:])
+    counts = whole and cells[labelled] in ("0", "1") and bool((steps == 1).all())
+    unlike_the_rest = whole and 2 * sum("." in cell or "," in cell for cell in below) > len(below)
+    if unlike_the_rest or (counts and len(cells) >= 5):
+        return True
+    if counts or labelled:
         raise InputError(
-            f"Row {grid.numbers[header.row]} of {grid.origin} ({', '.join(cells)}) could be a header or results. "
+            f"Row {grid.numbers[header.row]} of {grid.origin} ({', '.join(cells[:4])}) could be a header or results. "
             "Give the columns names that are not numbers, such as A and B."
         )
-    return bool(counts or (fractional and (steps > 0).all()))
+    return False
 
 
 def _names_replications(table: Table, has_header: bool) -> bool:

@@ -1,7 +1,7 @@
 """Excel and OpenDocument workbooks."""
 
 import io
-import warnings
+import zlib
 from collections.abc import Iterator
 from decimal import Decimal
 from typing import Any
@@ -25,6 +25,7 @@ def read_workbook(origin: str, content: bytes, sheet: str | int | None) -> Itera
     try:
         book = calamine.CalamineWorkbook.from_filelike(io.BytesIO(content))
         names = book.sheet_names
+        has_merges = b"vnd.oasis.opendocument" not in content[:200]
         visible = [
             about.name
             for about in book.sheets_metadata
@@ -35,8 +36,8 @@ def read_workbook(origin: str, content: bytes, sheet: str | int | None) -> Itera
             formats = special_cells(sheet_origin, content, name)
             others = ", ".join(repr(other) for other in visible if other != name)
             note = f"Read sheet {name!r} of {origin}. To read another, name it as the sheet: {others}."
-            yield _read_sheet(sheet_origin, book, name, formats), [note] if others and sheet is None else []
-    except (calamine.CalamineError, BadZipFile, ParseError) as error:
+            yield _read_sheet(sheet_origin, book, name, formats, has_merges), [note] if others and sheet is None else []
+    except (calamine.CalamineError, BadZipFile, ParseError, zlib.error) as error:
         raise InputError(
             f"{origin} cannot be read as a workbook ({error}). Save it again as xlsx, without a password."
         ) from None
@@ -55,14 +56,13 @@ def _choose(origin: str, names: list[str], sheet: str | int) -> str:
     )
 
 
-def _read_sheet(origin: str, book: Any, name: str, formats: dict[tuple[int, int], str]) -> Grid:
-    with warnings.catch_warnings(action="ignore", category=DeprecationWarning):
-        sheet = book.get_sheet_by_name(name)
+def _read_sheet(origin: str, book: Any, name: str, formats: dict[tuple[int, int], str], has_merges: bool) -> Grid:
+    sheet = book.get_sheet_by_name(name, load_merged_cells=has_merges)
     rows = sheet.to_python(skip_empty_area=False, preserve_errors=True)
     for (row, column), code in formats.items():
         if row < len(rows) and column < len(rows[row]) and type(rows[row][column]) in (int, float):
             rows[row][column] = _as_shown(rows[row][column], code)
-    ranges = sheet.merged_cell_ranges if origin.lower().count(".ods") == 0 else []
+    ranges = sheet.merged_cell_ranges if has_merges else []
     merged = [(top + 1, bottom + 1, left) for (top, left), (bottom, right) in ranges if left == right]
     return make_grid(origin, ([_text(cell) for cell in row] for row in rows), merged=merged)
 

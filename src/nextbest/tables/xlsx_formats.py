@@ -6,10 +6,12 @@ workbook must give the same.
 
 import io
 import re
+from collections.abc import Iterator
+from typing import IO
 from xml.etree.ElementTree import fromstring, iterparse
 from zipfile import ZipFile, is_zipfile
 
-from nextbest.tables.limits import check_size
+from nextbest.tables.limits import MAX_CELLS, check_size
 
 _BUILT_IN = {"9": "0%", "10": "0.00%"}
 _LITERAL = re.compile(r'"[^"]*"|[\\_*].|\[.*?\]')
@@ -24,22 +26,31 @@ def special_cells(origin: str, content: bytes, sheet: str) -> dict[tuple[int, in
         part = _sheet_part(archive, sheet)
         if part is None:
             return {}
-        with archive.open(part) as stream:
-            if extent := _EXTENT.search(stream.read(4096)):
-                # Calamine would ask for memory for the whole rectangle.
-                row, column = _position(extent[1].decode())
-                check_size(origin, rows=row + 1, columns=column + 1)
         styles = _special_styles(archive)
+        with archive.open(part) as stream:
+            extent = _EXTENT.search(stream.read(4096))
+        last_row, last_column = _position(extent[1].decode()) if extent else (0, 0)
+        if not styles and (last_row + 1) * (last_column + 1) <= MAX_CELLS:
+            return {}
         cells = {}
-        if styles:
-            with archive.open(part) as stream:
-                for _, element in iterparse(stream):
-                    if element.tag.endswith("}row"):
-                        for cell in element:
-                            if (code := styles.get(cell.get("s", "0"))) and (reference := cell.get("r")):
-                                cells[_position(reference)] = code
-                        element.clear()
+        width = 0
+        with archive.open(part) as stream:
+            for reference, style in _filled_cells(stream):
+                row, column = _position(reference)
+                # Calamine would ask for memory for the whole rectangle, even for one stray cell in a far corner.
+                width = max(width, column + 1)
+                check_size(origin, rows=row + 1, columns=width)
+                if style in styles:
+                    cells[row, column] = styles[style]
         return cells
+
+
+def _filled_cells(stream: IO[bytes]) -> Iterator[tuple[str, str]]:
+    """Yield the reference and the style of each cell that has a value."""
+    for _, element in iterparse(stream):
+        if element.tag.endswith("}row"):
+            yield from ((cell.attrib["r"], cell.get("s", "0")) for cell in element if len(cell) and "r" in cell.attrib)
+            element.clear()
 
 
 def _sheet_part(archive: ZipFile, sheet: str) -> str | None:
