@@ -53,6 +53,12 @@ def test_blank_ids(save):
         read_candidates(save("id,y\nA,1\n,2\n"), value="y")
 
 
+def test_binary_results_in_words(save):
+    assert read_candidates(save("id,y\nA,\nB,TRUE\nC,no\n"), value="y").results == [(1, 1), (2, 0)]
+    with pytest.raises(InputError, match="'no' in column 'y'"):
+        read_candidates(save("id,y\nA,no\nB,46\n"), value="y")
+
+
 def test_missing_results_are_never_zero_and_are_noted_briefly(save):
     cells = ["0", "", "", "#DIV/0!", "n/a"] + ["1", ""] * 500
     candidates = read_candidates(save("id,y\n" + "".join(f"A{n},{cell}\n" for n, cell in enumerate(cells))), value="y")

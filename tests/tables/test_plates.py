@@ -6,7 +6,7 @@ import pytest
 from nextbest.errors import InputError
 from nextbest.tables import PlateRow, read_plate, read_table, write_sheet
 
-AWKWARD = ["=1+1", "+x", "-x", "@x", "'=x", "'tis", "-", "007", 'Zoë, "Z"', "two\nlines", "http://example.org"]
+AWKWARD = ["=1+1", '="7"', "+x", "-x", "@x", "'=x", "'tis", "-", "007", 'Zoë, "Z"', "two\nlines", "http://example.org"]
 
 
 @pytest.mark.parametrize("suffix", [".csv", ".tsv", ".xlsx", ".CSV"])

@@ -63,3 +63,5 @@ def test_designs_that_do_not_match(save):
 def test_a_bad_cell_is_named(save):
     with pytest.raises(InputError, match=r"'<1' in column 'B', row 3"):
         read_wide(save("A,B\n1,2\n3,<1\n"))
+    with pytest.raises(InputError, match=r"'<1' in column '2', row 1"):
+        read_wide(save("1.5,<1,2.5\n3.5,1.5,2.5\n4.5,2.5,1.5\n"))

@@ -1,7 +1,6 @@
 """Which rows below a header are data."""
 
 import re
-from contextlib import suppress
 
 import numpy as np
 
@@ -18,6 +17,7 @@ _SUMMARY = re.compile(
     rf"{_TOTAL.pattern}|(?:sum|summe|gesamt|mean|average|avg|mittelwert|moyenne|median|min|max|count|n|sd|sem?"
     r"|st(?:andar)?d?\.? ?(?:dev(?:iation)?|error)?)\.?:?"
 )
+_HEADING = re.compile(r"(?:round|batch|plate|day|week|part|series|set|stage|iteration)\b|.*:$", re.IGNORECASE)
 _FOOTNOTE = re.compile(r"```|[*†]+ ?\w+ |(?:notes?|source)\s*:", re.IGNORECASE)
 
 
@@ -29,10 +29,7 @@ def data_rows(grid: Grid, header: Header) -> tuple[Ints, list[str]]:
         "above the header": np.arange(min(header.row, header.first_data)),
         "units or types": np.arange(header.row + 1, header.first_data),
     }
-    commented = rows[np.strings.startswith(cells[header.first_data :, 0], "# ")]
-    skipped["comments"] = commented[
-        (grid.lengths[commented] < grid.lengths[header.row]) | (cells[commented, 1:] == "").all(axis=1)
-    ]
+    skipped["remarks"] = _remarks(grid, header)
     if not header.resembles_data and (cells[header.row] != "").sum() > 1:
         alike = rows[cells[header.first_data :, 0] == cells[header.row, 0]]
         skipped["the header again"] = alike[(cells[alike] == cells[header.row]).all(axis=1)]
@@ -57,6 +54,24 @@ def convention_of(grid: Grid, rows: Ints) -> Convention:
     return Convention(grid.separator, decimal_marks([cell for cells in numeric for cell in cells]))
 
 
+def _remarks(grid: Grid, header: Header) -> Ints:
+    """Return the rows with a comment or a heading in their first cell, and nothing else."""
+    body = grid.cells[header.first_data :]
+    first, marked = body[:, 0], np.strings.startswith(body[:, 0], "# ")
+    alone = np.arange(len(body))
+    for column in range(1, body.shape[1]):
+        alone = alone[body[alone, column] == ""]
+    is_alone = np.zeros(len(body), dtype=bool)
+    is_alone[alone] = True
+    remarks = marked & (is_alone | (grid.lengths[header.first_data :] < grid.lengths[header.row]))
+    # A name with nothing beside it is an alternative still to be measured, so a remark has more words than names do.
+    if 0 < len(alone) < len(body) / 2 and body.shape[1] > 2:
+        spaces = np.strings.count(first, " ")
+        for row in alone[spaces[alone] > np.median(spaces[~is_alone])]:
+            remarks[row] |= spaces[row] > 2 or _HEADING.match(first[row]) is not None
+    return np.flatnonzero(remarks) + header.first_data
+
+
 def _count_footnotes(grid: Grid, rows: Ints) -> int:
     """Count the lines of prose at the end: marked as notes, or set off from a wider table by an empty row."""
     count = 0
@@ -75,24 +90,31 @@ def _count_summaries(grid: Grid, rows: Ints) -> int:
     labels: list[str] = []
     for row in rows[:0:-1]:
         text = [fold(cell) for cell in grid.cells[row].tolist() if cell and not is_numeral(cell) and cell[0] != "#"]
-        if len(text) != 1 or not _SUMMARY.fullmatch(text[0]):
+        unlabelled = not text and not labels and not grid.cells[row, 0] and len(rows) > 3 and grid.cells[rows[0], 0]
+        if not unlabelled and (len(text) != 1 or not _SUMMARY.fullmatch(text[0])):
             break
-        labels.append(text[0])
+        labels.append("".join(text))
     # "Mean" and "Max" can be alternatives too, so the arithmetic has to bear a label out.
     convention = convention_of(grid, rows) if labels else Convention()
     for count in range(len(labels), 0, -1):
-        if _TOTAL.fullmatch(labels[count - 1]):
+        label, columns = labels[count - 1], (column[rows].tolist() for column in grid.cells.T)
+        if _TOTAL.fullmatch(label) or any(_sums_up(cells, count, bool(label), convention) for cells in columns):
             return count
-        for column in range(grid.cells.shape[1] if len(rows) > count + 1 else 0):
-            with suppress(NumeralError):
-                numbers = read_numerals(grid.cells[rows, column].tolist(), convention)
-                above = numbers[:-count][~np.isnan(numbers[:-count])]
-                if len(set(above)) > 1:
-                    written = numbers[-count:, None]
-                    decimals = len(re.split("[.,]", grid.cells[rows[-count], column] + ".")[1].rstrip("%"))
-                    if np.isclose(written, [above.sum(), above.mean()], rtol=1e-9, atol=0.51 * 10.0**-decimals).any():
-                        return count
     return 0
+
+
+def _sums_up(cells: list[str], count: int, labelled: bool, convention: Convention) -> bool:
+    """Whether one of the last `count` cells is the sum of those before or, in a labelled row, their mean."""
+    try:
+        numbers = read_numerals(cells, convention)
+    except NumeralError:
+        return False
+    above = numbers[:-count][~np.isnan(numbers[:-count])]
+    if len(np.unique(above)) < 2:
+        return False
+    decimals = len(re.split("[.,]", cells[-count] + ".")[1].rstrip("%"))
+    expected = [above.sum(), above.mean()] if labelled else [above.sum()]
+    return bool(np.isclose(numbers[-count:, None], expected, rtol=1e-9, atol=0.51 * 10.0**-decimals).any())
 
 
 def _check_lengths(grid: Grid, header: Header, rows: Ints) -> list[str]:

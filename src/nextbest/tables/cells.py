@@ -75,5 +75,7 @@ def escape(text: str) -> str:
 
 
 def unescape(text: str) -> str:
-    """Undo `escape`."""
-    return text[1:] if text.startswith("'") and _FORMULA.match(text) else text
+    """Undo `escape`, and the ="007" by which other programs keep text from becoming a number."""
+    if text.startswith("'") and _FORMULA.match(text):
+        return text[1:]
+    return text[2:-1] if re.fullmatch('="[^"]*"', text) else text

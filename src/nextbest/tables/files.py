@@ -15,6 +15,7 @@ from nextbest.tables.delimited import read_delimited
 from nextbest.tables.grid import Grid
 from nextbest.tables.header import Header, find_header, unnamed
 from nextbest.tables.limits import check_size
+from nextbest.tables.numerals import is_numeral
 from nextbest.tables.table import Column, Table, packed
 from nextbest.tables.workbook import SIGNATURES, read_workbook
 
@@ -59,7 +60,7 @@ def text_table(grid: Grid, header: Header, notes: list[str], unmerged: Collectio
         raise InputError(
             f"Two columns are called {repeated!r} in row {grid.numbers[header.row]} of {grid.origin}. Rename one."
         )
-    for row, index in np.argwhere(np.strings.startswith(cells, "'")).tolist():
+    for row, index in np.argwhere(np.strings.startswith(cells, "'") | np.strings.startswith(cells, '="')).tolist():
         cells[row, index] = unescape(cells[row, index])
     columns = {name: cast(Column, cells[:, index]) for name, index in zip(names, kept, strict=True)}
     groups = {name: header.groups[index] for name, index in zip(names, kept, strict=True) if header.groups[index]}
@@ -70,12 +71,26 @@ def text_table(grid: Grid, header: Header, notes: list[str], unmerged: Collectio
 def read_file(path: FilePath, sheet: str | int | None, sought: Collection[str], unmerged: Collection[str]) -> Table:
     """Return the table in a file, which must have a header, with every cell as text."""
     grid, header, notes = read_grid(path, sheet, sought)
+    if grid.cells.shape[1] == 1 and _is_joined(grid.cells[header.row : header.row + 10, 0].tolist()):
+        raise InputError(
+            f"Each row of {grid.origin} is a single cell, such as {grid.cells[header.row + 1, 0]!r}. "
+            "Split it into columns, and save it as CSV or xlsx."
+        )
     if header.resembles_data:
         raise InputError(
             f"{grid.origin} seems to have no header: row {grid.numbers[header.row]} holds numbers, not column names. "
             "Add a row of names or, if each column holds one alternative's results, read it in wide form."
         )
     return text_table(grid, header, notes, unmerged)
+
+
+def _is_joined(cells: list[str]) -> bool:
+    """Whether a header and its rows are columns run together, by spaces or by a spreadsheet that did not split them."""
+    for separator in (",", ";", None):
+        names, *rows = (cell.split(separator) for cell in cells)
+        if len(names) > 1 and rows and all(len(row) == len(names) for row in rows):
+            return separator is not None or all(sum(map(is_numeral, row)) > 1 for row in rows)
+    return False
 
 
 def _sheets(path: Path, sheet: str | int | None) -> Iterable[tuple[Grid, list[str]]]:

@@ -1,8 +1,9 @@
 """A sheet's cells as text, before anything is known about its header."""
 
+from array import array
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from itertools import islice
+from itertools import chain, compress, islice
 from typing import Any
 
 import numpy as np
@@ -11,7 +12,7 @@ from nextbest.numerics.arrays import Ints
 from nextbest.tables.limits import check_size
 
 # Python strings would take four times the memory of NumPy's, so only this many exist at a time.
-_CELLS_AT_ONCE = 100_000
+_CELLS_AT_ONCE = 5_000
 _TEXT = np.dtypes.StringDType()
 
 
@@ -35,24 +36,26 @@ def make_grid(
     """Collect rows, of which the first is number 1."""
     remaining = iter(rows)
     blocks = []
-    lengths: list[int] = []
-    width = 1
-    while block := list(islice(remaining, min(1 + len(lengths), 1 + _CELLS_AT_ONCE // width))):
-        lengths += map(len, block)
-        width = max(width, *lengths[-len(block) :])
-        check_size(origin, rows=len(lengths), columns=width)
-        padded = [row if len(row) == width else row + [""] * (width - len(row)) for row in block]
-        blocks.append(np.strings.strip(np.array(padded, dtype=_TEXT)))
-    filled = np.concatenate([(part != "").any(axis=1) for part in blocks]) if blocks else np.zeros(0, dtype=bool)
-    cells = np.empty((int(filled.sum()), width), dtype=_TEXT)
-    stop, read_stop = len(cells), len(filled)
+    numbers, lengths = array("q"), array("q")
+    count, width = 0, 1
+    while block := list(islice(remaining, min(1 + count, 1 + _CELLS_AT_ONCE // width))):
+        is_filled = list(map(str.strip, map("".join, block)))
+        numbers.extend(compress(range(count + 1, count + 1 + len(block)), is_filled))
+        count += len(block)
+        if filled := list(compress(block, is_filled)):
+            lengths.extend(map(len, filled))
+            width = max(width, *lengths[-len(filled) :])
+            check_size(origin, rows=len(numbers), columns=width)
+            padded = (row if len(row) == width else row + [""] * (width - len(row)) for row in filled)
+            blocks.append(np.array(list(map(str.strip, chain.from_iterable(padded))), dtype=_TEXT).reshape(-1, width))
+    # Column by column, as they will be read.
+    cells = np.empty((len(numbers), width), dtype=_TEXT, order="F")
+    stop = len(cells)
     while blocks:
         part = blocks.pop()
-        kept = filled[read_stop - len(part) : read_stop]
-        start = stop - int(kept.sum())
-        cells[start:stop, : part.shape[1]] = part if kept.all() else part[kept]
-        stop, read_stop = start, read_stop - len(part)
-    return Grid(origin, cells, np.flatnonzero(filled) + 1, np.array(lengths, dtype=np.int64)[filled], separator, merged)
+        cells[stop - len(part) : stop, : part.shape[1]] = part
+        stop -= len(part)
+    return Grid(origin, cells, np.asarray(numbers), np.asarray(lengths), separator, merged)
 
 
 def column_letters(index: int) -> str:

@@ -16,7 +16,7 @@ _UNIT = re.compile(
     r"|rpm|ppm|psi|atm|a\.?u\.?|percent|usd|eur|gbp|count|grams|in .+"
 )
 _TYPE = re.compile(
-    r"[-–—]|[(\[]1?[^\d(\[].*[)\]]|units?:?|type|(?:meta)?data|text|str(?:ing)?|name|id|label|categor(?:y|ical)"
+    r"[-–—]+|[(\[]1?[^\d(\[].*[)\]]|units?:?|type|(?:meta)?data|text|str(?:ing)?|name|id|label|categor(?:y|ical)"
     r"|factor|int(?:eger)?\d*|float\d*|double|real|num(?:ber|eric)|continuous|discrete|date|input|output"
 )
 _FAILURE = re.compile(r"[<>≤≥~]|(?:failed|fail|pending|error|lost|tbd|todo|traces?)$|not? ")
@@ -76,7 +76,8 @@ class _Top:
             gain = self.coverage(later) - self.coverage(earlier)
             if gain > 0 or (adjacent and newly_named and not self.numerals[later]):
                 return True
-            if gain == 0 and (remark or after_gap) and not self.reports_failure(later):
+            details = remark or (self.numerals[earlier] and self.labels(earlier) and not self.numerals[later])
+            if gain == 0 and (details or after_gap) and not self.reports_failure(later):
                 return True
         single = len(self.filled[earlier]) == 1 and not self.numerals[later]
         if single and remark:
@@ -105,14 +106,16 @@ class _Top:
             return False
         known = sum(bool(_UNIT.fullmatch(cell) or _TYPE.fullmatch(cell)) for cell in others)
         if all(map(is_missing, cells.values())):
-            return all(cell in "-–—" for cell in cells.values())
-        return 2 * known >= len(others) and not self.reports_failure(index)
+            return not "".join(cells.values()).strip("-–—")
+        return 2 * known > len(others) and not self.reports_failure(index)
 
     def continues(self, index: int) -> bool:
-        """Whether a row below the header has words over the numbers, and nothing that could name an alternative."""
+        """Whether a row below the header has words over the numbers, and is no alternative with odd values."""
         text = self.used - self.numeric
         nameless = not text & self.filled[index] and self.labels(index) >= (1 if text else 2)
-        return nameless and not self.numerals[index] and not self.reports_failure(index)
+        phrases = {self.rows[index][column] for column in self.numeric if self.is_word(index, column)}
+        described = len(phrases) == len(self.numeric) >= (2 if any(" " in phrase for phrase in phrases) else 3)
+        return (nameless or described) and not self.numerals[index] and not self.reports_failure(index)
 
     def names(self, index: int) -> list[str]:
         """A row's cells as names. One that is merged with the cell above is kept in the upper row."""

@@ -25,10 +25,10 @@ def name_table_rows(table: Table, indices: Sequence[int]) -> str:
 
 def missing_results(table: Table, name: str, values: Floats) -> list[str]:
     """Say which rows have no result in a column, with a note for each thing that stands in its place."""
-    missing = np.flatnonzero(np.isnan(values)).tolist()
-    cells = table.values(name) if missing else []
-    by_reason: dict[str, list[int]] = {}
-    for index in missing:
-        cell = cells[index]
-        by_reason.setdefault(cell.strip() if isinstance(cell, str) else "", []).append(index)
-    return [f"No result in {name_table_rows(table, rows)} ({reason or 'blank'})." for reason, rows in by_reason.items()]
+    missing = np.flatnonzero(np.isnan(values))
+    cells = table.values(name) if len(missing) else []
+    written = [index for index in missing.tolist() if type(cells[index]) is str and cells[index].strip()]
+    by_reason: dict[str, list[int]] = {"blank": np.setdiff1d(missing, written, assume_unique=True).tolist()}
+    for index in written:
+        by_reason.setdefault(cells[index].strip(), []).append(index)
+    return [f"No result in {name_table_rows(table, rows)} ({reason})." for reason, rows in by_reason.items() if rows]

@@ -16,10 +16,11 @@ from nextbest.errors import InputError
 from nextbest.numerics.arrays import Floats
 
 _MISSING = re.compile(
-    r"|[-–—?.]+|n[./]?[ad]\.?|nan|null|missing|<na>|err:\d+|#[^\W\d][\w/¡]*[!?]|#¡[\w/]+!|#n[/.]?[avdb]",
+    r"|[-–—?.]|---?|\.\.\.|n[./]?[ad]\.?|nan|null|missing|<na>|err:\d+|#[^\W\d][\w/¡]*[!?]|#¡[\w/]+!|#n[/.]?[avdb]",
     re.IGNORECASE,
 )
 _PLAIN_CHARACTERS = str.maketrans("０１２３４５６７８９．，＋－％−–‐‑’\u00a0\u2009\u202f", "0123456789.,+-%----'   ")
+_GAPS = frozenset(["", "-", ".", "--", "---", "..."])
 _USUAL = b"0123456789.,eE+-\n"
 _CURRENCY = re.compile(r"^([+-]?)[$€£¥] ?(?=[-\d.])|(?<=\d) ?[$€£¥]$", re.MULTILINE)
 _PERCENT = re.compile(r"(?<=\d) ?%$", re.MULTILINE)
@@ -68,7 +69,7 @@ def is_missing(cell: str) -> bool:
 
 def is_numeral(cell: str) -> bool:
     """Whether a cell is a number under some convention."""
-    return _NUMBER.fullmatch(_ungrouped(_undecorated(cell))) is not None
+    return bool(_NUMBER.fullmatch(cell) or _NUMBER.fullmatch(_ungrouped(_undecorated(cell))))
 
 
 def decimal_marks(cells: Sequence[str]) -> frozenset[str]:
@@ -178,10 +179,10 @@ def _convert(text: str) -> Floats | None:
         if not _is_usual(text):
             return None
     lines = text.replace(",", ".").split("\n")
-    with suppress(ValueError):
-        return np.fromiter(map(float, lines), float, len(lines))
-    with suppress(ValueError):
-        return np.array([float(line) if line.strip("-.") else math.nan for line in lines])
+    # The first is the faster, and fails on a gap.
+    for spellings in (lines, ("nan" if line in _GAPS else line for line in lines)):
+        with suppress(ValueError):
+            return np.fromiter(map(float, spellings), float, len(lines))
     return None
 
 

@@ -116,5 +116,6 @@ def _numbers(cells: list[str], convention: Convention) -> Column | None:
 
 def _texts(cells: list[str]) -> Column:
     """Share one string among equal cells. Only blanks and errors are missing: "Na" and "-" may be levels."""
-    levels = {cell: None if cell[:1] in "#" and is_missing(cell) else cell for cell in set(cells)}
+    levels: dict[str, str | None] = dict(zip(cells, cells, strict=True))
+    levels.update({cell: None for cell in levels if cell[:1] in "#" and is_missing(cell)})
     return list(map(levels.__getitem__, cells))

@@ -17,10 +17,11 @@ from nextbest.errors import InputError, nearest
 from nextbest.numerics.arrays import Floats, Ints
 from nextbest.tables.cells import fold, id_text, is_blank, spell, tidy
 from nextbest.tables.limits import check_size
-from nextbest.tables.numerals import AmbiguousNumeralError, Convention, NumeralError, read_numerals
+from nextbest.tables.numerals import AmbiguousNumeralError, Convention, NumeralError, is_missing, read_numerals
 
 Column = Sequence[Any]
 _NAMES_LISTED = 12
+_TRUTHS = {"true": "1", "yes": "1", "false": "0", "no": "0"}
 
 
 class AmbiguousNumberError(InputError):
@@ -128,13 +129,13 @@ class Table:
             values = self.values(name)
             kinds = set(map(type, values))
             if kinds == {str}:
-                numbers = read_numerals([value.strip() for value in values], self.convention)
+                numbers = read_numerals(_truths_as_digits(list(map(str.strip, values))), self.convention)
             elif kinds <= {int, float, bool, type(None)}:
                 numbers = np.array(values, dtype=float)
             else:
                 given = [isinstance(value, Real | Decimal | np.bool_) for value in values]
                 texts = ["" if real else spell(value).strip() for value, real in zip(values, given, strict=True)]
-                numbers = read_numerals(texts, self.convention)
+                numbers = read_numerals(_truths_as_digits(texts), self.convention)
                 numbers[given] = [float(value) for value, real in zip(values, given, strict=True) if real]
         if np.isinf(numbers).any():
             raise NumeralError(int(np.isinf(numbers).argmax()), "is not finite. Correct it.")
@@ -225,6 +226,14 @@ def packed(values: list[Any]) -> Column:
     if kinds == {int} and max(max(values), -min(values)) < 2**63:
         return array("q", values)
     return values
+
+
+def _truths_as_digits(cells: list[str]) -> list[str]:
+    """Spell the results of a binary outcome as 1 and 0."""
+    if next((cell for cell in cells if cell and not is_missing(cell)), "").casefold() not in _TRUTHS:
+        return cells
+    digits = [_TRUTHS.get(cell.casefold(), cell) for cell in cells]
+    return digits if all(cell in ("0", "1") or is_missing(cell) for cell in set(digits)) else cells
 
 
 def runs(rows: Sequence[int] | Ints) -> list[tuple[int, int]]:

@@ -52,7 +52,9 @@ def read_wide(source: Any, *, sheet: str | int | None = None, designs: Any = Non
 
 def _read_file(path: FilePath, sheet: str | int | None) -> tuple[Table, bool]:
     grid, header, notes = read_grid(path, sheet, ())
-    if not header.resembles_data:
+    # A first row of results may have a bad cell in it.
+    fractional = [cell for cell in header.names if _is_fractional(cell)]
+    if not header.resembles_data and 2 * len(fractional) < sum(map(bool, header.names)):
         return text_table(grid, header, notes), True
     where = f"Row {grid.numbers[header.row]} of {grid.origin}"
     if _is_numeric_header(grid, header):
@@ -63,10 +65,18 @@ def _read_file(path: FilePath, sheet: str | int | None) -> tuple[Table, bool]:
     return text_table(grid, replace(header, first_data=header.row, names=names), notes), False
 
 
+def _is_fractional(cell: str) -> bool:
+    return is_numeral(cell) and ("." in cell or "," in cell)
+
+
+def _names_first_column(name: str) -> bool:
+    return is_record_name(name) or words(name) in (["seed"], ["id"])
+
+
 def _is_numeric_header(grid: Grid, header: Header) -> bool:
     """Whether a first row of numbers names the alternatives, as 1, 2, 3 or 10, 20, 50 may."""
     first = grid.cells[header.row].tolist()
-    if is_record_name(first[0]):
+    if _names_first_column(first[0]):
         return True
     cells = [cell for cell in first if cell]
     labelled = len(cells) > 3 and not is_numeral(cells[0]) and not is_missing(cells[0])
@@ -79,7 +89,7 @@ def _is_numeric_header(grid: Grid, header: Header) -> bool:
     below = [cell for cell in grid.cells[header.row + 1 : header.row + 21].ravel().tolist() if is_numeral(cell)]
     whole = all(cell.isdecimal() for cell in cells[labelled:])
     counts = whole and cells[labelled] in ("0", "1") and bool((steps == 1).all())
-    unlike_the_rest = whole and 2 * sum("." in cell or "," in cell for cell in below) > len(below)
+    unlike_the_rest = whole and 2 * sum(map(_is_fractional, below)) > len(below)
     if unlike_the_rest or (counts and len(cells) >= 5):
         return True
     if counts or labelled:
@@ -92,7 +102,7 @@ def _is_numeric_header(grid: Grid, header: Header) -> bool:
 
 def _names_replications(table: Table, has_header: bool) -> bool:
     name = table.names[0]
-    if has_header and (is_record_name(name) or is_unnamed(name) or words(name) in (["seed"], ["id"])):
+    if has_header and (_names_first_column(name) or is_unnamed(name)):
         return True
     cells = table.labels(name)
     counts = any(cells == [str(start + row) for row in range(len(cells))] for start in (0, 1))

@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from nextbest.errors import InputError
-from nextbest.tables.cells import escape, first_repeat, spell
+from nextbest.tables.cells import escape, first_repeat, spell, unescape
 from nextbest.tables.files import FilePath
 from nextbest.tables.numerals import is_numeral
 
@@ -63,8 +63,10 @@ def _workbook(name: str, lines: list[Sequence[Any]]) -> bytes:
                 elif text := spell(value):
                     if len(text) > _XLSX_CHARACTERS:
                         raise InputError(f"Row {row + 1} of {name} has more text than Excel allows. Write a .csv file.")
-                    # A string cell is never a formula, but reading would take an apostrophe for our own.
-                    sheet.write_string(row, column, escape(text) if text[0] == "'" else text, plain if row else heading)
+                    # A string cell is never a formula, so it is escaped only if reading would change it.
+                    sheet.write_string(
+                        row, column, escape(text) if unescape(text) != text else text, plain if row else heading
+                    )
         for column, cells in enumerate(zip(*lines[:100], strict=False)):
             sheet.set_column(column, column, min(40, max(10, *(len(spell(cell)) + 2 for cell in cells))))
         sheet.freeze_panes(1, 0)
