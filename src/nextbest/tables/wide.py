@@ -62,7 +62,7 @@ def _read_file(path: FilePath, sheet: str | int | None) -> tuple[Table, bool]:
     used = np.flatnonzero((grid.cells[header.row :] != "").any(axis=0))
     names = [f"{column + 1}" if used[0] <= column <= used[-1] else "" for column in range(len(header.names))]
     notes.append(f"{where} is taken as results, not as a header, so the alternatives are numbered from 1.")
-    return text_table(grid, replace(header, first_data=header.row, names=names), notes), False
+    return text_table(grid, replace(header, first_data=header.row, names=names, resembles_data=True), notes), False
 
 
 def _is_fractional(cell: str) -> bool:
