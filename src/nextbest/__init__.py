@@ -1,1 +1,40 @@
-"""What to measure next, which option to pick, and when to stop."""
+"""What to measure next when measurements are noisy and costly, which option to pick, and when to stop."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from nextbest.errors import InputError as InputError
+    from nextbest.goals import Above as Above
+    from nextbest.goals import Top as Top
+    from nextbest.prior import Prior as Prior
+    from nextbest.run.select import select as select
+    from nextbest.study.result import Result as Result
+    from nextbest.study.study import Study as Study
+    from nextbest.study.trial import Trial as Trial
+    from nextbest.tables import read_wide as read_wide
+
+# Loaded on first use, so that the command line starts without NumPy.
+_HOMES = {
+    "Above": "goals",
+    "InputError": "errors",
+    "Prior": "prior",
+    "Result": "study.result",
+    "Study": "study.study",
+    "Top": "goals",
+    "Trial": "study.trial",
+    "read_wide": "tables",
+    "select": "run.select",
+}
+__all__ = list(_HOMES)
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'nextbest' has no attribute {name!r}")
+    globals()[name] = value = getattr(import_module(f"nextbest.{_HOMES[name]}"), name)
+    return value
+
+
+def __dir__() -> list[str]:
+    return sorted({*globals(), *_HOMES})

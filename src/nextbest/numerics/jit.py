@@ -83,7 +83,7 @@ def _describe(value: Any) -> str:
     """Name a value's type as finely as Numba tells types apart; `?` marks what it cannot take."""
     if isinstance(value, np.ndarray):
         flags = value.flags
-        return f"{value.dtype.char}{value.ndim}{flags.c_contiguous:d}{flags.f_contiguous:d}{flags.writeable:d}"
+        return f"{value.dtype.str}{value.ndim}{flags.c_contiguous:d}{flags.f_contiguous:d}{flags.writeable:d}"
     kind = type(value)
     if kind in _records:
         return f"{kind.__module__}.{kind.__name__}({','.join(map(_describe, value))})"
@@ -132,18 +132,28 @@ def _sources() -> bytes:
 def _announce(call: Callable[..., Any], is_method: bool) -> None:
     """Teach Numba to call a kernel: as a function, or as the method of that name on any record."""
     from numba import extending, types
+    from numba.core.typing import templates
 
-    function = inspect.unwrap(call)
+    function, name = inspect.unwrap(call), call.__name__
 
     @wraps(function)
     def implementation(*arguments: Any) -> Any:
-        return inspect.unwrap(getattr(arguments[0].instance_class, function.__name__)) if is_method else function
+        return inspect.unwrap(getattr(arguments[0].instance_class, name)) if is_method else function
 
     options = {"jit_options": _options(_allocates(call)), "strict": False}
-    if is_method:
-        extending.overload_method(types.BaseNamedTuple, function.__name__, **options)(implementation)
-    else:
-        extending.overload(call, **options)(implementation)
+    extending.overload(implementation if is_method else call, **options)(implementation)
+    if not is_method:
+        return
+    template = templates.make_overload_method_template(types.BaseNamedTuple, name, implementation, inline="never")
+    resolve = template._resolve
+
+    def resolve_on_records(self: Any, owner: Any, attribute: str) -> Any:
+        """`overload_method` would also hide every field of this name, in anyone's named tuples."""
+        is_ours = owner.instance_class in _records and attribute not in owner.fields
+        return resolve(self, owner, attribute) if is_ours else None
+
+    template._resolve = resolve_on_records
+    templates.infer_getattr(template)
 
 
 @cache

@@ -1,0 +1,1 @@
+"""What is known about the alternatives' true values. Everything here is oriented so that larger is better."""

@@ -1,0 +1,89 @@
+"""Independent posteriors for reporting: one distribution per alternative, known by its moments."""
+
+import math
+from dataclasses import dataclass
+from typing import Protocol, TypeVar
+
+import numpy as np
+
+from nextbest.beliefs.base import Judge
+from nextbest.numerics.arrays import Floats, Ints
+
+Verdict = TypeVar("Verdict")
+
+# Gauss-Hermite's three points, over the posterior of the learnt spread.
+_DEVIATIONS = np.array([0.0, -math.sqrt(3.0), math.sqrt(3.0)])
+_WEIGHTS = np.array([4.0, 1.0, 1.0]) / 6.0
+
+
+class Shape(Protocol):
+    """A family of distributions. The arguments broadcast."""
+
+    def cdf(self, mean: Floats, variance: Floats, dof: Floats, x: Floats) -> Floats: ...
+    def quantile(self, mean: Floats, variance: Floats, dof: Floats, probability: Floats) -> Floats: ...
+
+
+class Student:
+    def cdf(self, mean: Floats, variance: Floats, dof: Floats, x: Floats) -> Floats:
+        from scipy import special
+
+        z = (x - mean) / np.sqrt(variance)
+        return np.asarray(special.ndtr(z) if np.isinf(dof).all() else special.stdtr(dof, z))
+
+    def quantile(self, mean: Floats, variance: Floats, dof: Floats, probability: Floats) -> Floats:
+        from scipy import special
+
+        return np.asarray(mean + np.sqrt(variance) * special.stdtrit(np.minimum(dof, 1e12), probability))
+
+
+@dataclass(frozen=True)
+class Marginals:
+    shape: Shape
+    mean: Floats
+    own_variance: Floats
+    common_variance: Floats  # of errors that move all alternatives together, and so do not blur comparisons
+    dof: Floats
+    has_scale: bool
+    common_dof: float = math.inf
+
+    @property
+    def sd(self) -> Floats:
+        return np.asarray(np.sqrt(self.own_variance + self.common_variance))
+
+    def interval(self, alternatives: Ints, level: float) -> tuple[Floats, Floats]:
+        own, common = self.own_variance[alternatives], self.common_variance[alternatives]
+        share = np.divide(common, own + common, out=np.zeros(len(own)), where=common > 0)
+        inverse_dof = (1 - share) ** 2 / self.dof[alternatives] + share**2 / self.common_dof
+        tails = np.array([[1 - level], [1 + level]]) / 2
+        low, high = self.shape.quantile(self.mean[alternatives], own + common, 1 / (inverse_dof + 1e-12), tails)
+        return low, high
+
+    def judged_by(self, judge: Judge[Verdict]) -> Verdict:
+        return judge.of_marginals(self)
+
+
+class Learner(Protocol):
+    @property
+    def mean(self) -> Floats: ...
+    @property
+    def variance(self) -> Floats: ...
+    def assume(self, deviations: float, caution: float) -> None: ...
+
+
+def averaged_over_fits(belief: Learner) -> tuple[Floats, Floats, Floats]:
+    """Return each alternative's mean, own variance and common variance, allowing for doubt about the learnt fit.
+
+    The fit moves alternatives much alike. What it does to the leader counts as common, and the rest as their own.
+    Leaves the belief at the likeliest fit.
+    """
+    means, variances = np.empty((2, len(_WEIGHTS), len(belief.mean)))
+    for node in reversed(range(len(_WEIGHTS))):
+        belief.assume(float(_DEVIATIONS[node]), 1.0)
+        means[node], variances[node] = belief.mean, belief.variance
+    shifts = means - means[0]
+    shift = _WEIGHTS @ shifts
+    mean, variance = means[0] + shift, _WEIGHTS @ variances
+    shifts -= shift
+    leader_shifts = shifts[:, np.argmax(mean), None]
+    apart = np.where(variance > 0, _WEIGHTS @ (shifts - leader_shifts) ** 2, 0.0)
+    return mean, variance + apart, np.maximum(_WEIGHTS @ shifts**2 - apart, 0.0)

@@ -1,0 +1,252 @@
+"""Independent beliefs about real outcomes. The prior and the noise are each given, or learnt from all alternatives."""
+
+import math
+from typing import NamedTuple
+
+from nextbest.beliefs import pooling as at
+from nextbest.beliefs.base import Stakes
+from nextbest.beliefs.gain import normal_log_gain, normal_log_rate
+from nextbest.beliefs.history import History
+from nextbest.beliefs.pooling import Pool, noise_dof
+from nextbest.beliefs.sharing import is_shared, remove_offsets
+from nextbest.beliefs.tally import Tally
+from nextbest.numerics.arrays import Floats
+from nextbest.numerics.jit import record
+from nextbest.numerics.peak import climb
+from nextbest.numerics.stream import Stream
+
+CAUTION = 2.0  # policies double the learnt spread: too narrow a prior hides the best, too wide a one costs little
+_PRIOR_DOF = 8.0
+_FIT_ROUNDS = 3
+
+
+@record
+class Given(NamedTuple):
+    """What the user said. An infinite prior variance is a flat prior."""
+
+    prior_mean: Floats
+    prior_variance: Floats
+    noise: Floats
+    stated_precision: Floats  # results that came with their own standard error, combined
+    stated_average: Floats
+
+    def state(self, alternative: int, value: float, variance: float) -> None:
+        self.stated_precision[alternative] += 1.0 / variance
+        share = 1.0 / (variance * self.stated_precision[alternative])
+        self.stated_average[alternative] += share * (value - self.stated_average[alternative])
+
+
+@record
+class Normal(NamedTuple):
+    mean: Floats
+    variance: Floats
+    noise: Floats
+    dof: Floats
+    prior_variance: Floats
+    tally: Tally
+    given: Given
+    pool: Pool
+    pooled: bool
+    independent: bool = True
+
+    def observe(self, history: History, entry: int, was_pending: bool) -> None:
+        alternative = history.alternative[entry]
+        self.tally.arrive(alternative, was_pending)
+        self.take(history, entry)
+        self.settle(alternative)
+
+    def take(self, history: History, entry: int) -> None:
+        alternative, value = history.alternative[entry], history.value[entry]
+        if history.stated[entry]:
+            self.given.state(alternative, value, history.stated[entry])
+            return
+        if history.seeded[entry] and self.pool.fit[at.SHARED_REPLICATIONS]:
+            value -= history.offset[history.replication[entry]]
+        if math.isnan(value):  # the offset of a new replication comes with the next fit
+            self.tally.unseen[alternative] += 1.0
+        else:
+            self.tally.include(alternative, value, 1.0)
+
+    def reserve(self, alternative: int, change: float) -> None:
+        self.tally.hold(alternative, change)
+        self.settle(alternative)
+
+    def evidence(self, alternative: int, noise: float) -> tuple[float, float]:
+        """The average of an alternative's results and its precision, if one observation has the variance `noise`."""
+        observed, stated = self.tally.observed[alternative], self.given.stated_precision[alternative]
+        average = self.tally.average[alternative] if observed else self.given.stated_average[alternative]
+        precision = stated + (observed / noise if observed else 0.0)
+        if stated:
+            average += stated / precision * (self.given.stated_average[alternative] - average)
+        return average, precision
+
+    def settle(self, alternative: int) -> None:
+        """Work out one alternative's posterior from its tally and the pooled fit."""
+        fit, observed = self.pool.fit, self.tally.observed[alternative]
+        centre, spread = self.given.prior_mean[alternative], self.given.prior_variance[alternative]
+        if self.pool.learns_prior and (self.pooled or not observed):
+            centre, spread = fit[at.CENTRE], fit[at.SPREAD]
+        noise, dof = self.given.noise[alternative] * fit[at.OWN_FRACTION], math.inf
+        squares = self.tally.squares[alternative]
+        borrowed = fit[at.NOISE_DOF]
+        if self.pool.learns_noise:
+            dof = max(observed - 1.0, 0.0)
+            if self.pooled or dof < 2.0 or not squares:  # a sample variance of 0 would freeze the alternative
+                noise = (borrowed * fit[at.NOISE] + squares) / (borrowed + dof)
+                dof += fit[at.NOISE_DOF_USED]
+            else:
+                noise = squares / dof
+        mean, variance, prior, usual_noise = centre, spread, spread, noise
+        unevenness = min(max(5.5 - borrowed, 0.0) / 2.5, 1.0) * fit[at.K2]
+        for turn in range(3 if self.pooled and observed else 1):
+            # A surprising average is partly an unusual alternative, and partly unusual noise.
+            if turn and self.pool.learns_prior:
+                prior = (fit[at.K1] * spread + (mean - centre) ** 2 + variance) / (fit[at.K1] + 1.0)
+            if turn and self.pool.learns_noise and unevenness:
+                strayed = observed * ((self.tally.average[alternative] - mean) ** 2 + variance)
+                blamed = (borrowed * fit[at.NOISE] + squares + strayed) / (borrowed + observed)
+                noise = usual_noise + unevenness * (blamed - usual_noise)
+            average, precision = self.evidence(alternative, noise)
+            if precision and prior:
+                variance = 1.0 / (1.0 / prior + precision)
+                mean = average + variance / prior * (centre - average)
+        if variance and prior < math.inf:  # the prior's part of the variance owes nothing to the learnt noise
+            dof /= max(1.0 - variance / prior, 1e-3) ** 2
+        if self.tally.unseen[alternative] and variance:
+            variance = 1.0 / (1.0 / variance + self.tally.unseen[alternative] / noise)
+        self.mean[alternative], self.variance[alternative] = mean, variance
+        self.noise[alternative], self.dof[alternative], self.prior_variance[alternative] = noise, dof, prior
+
+    def settle_all(self) -> None:
+        for alternative in range(len(self.mean)):
+            self.settle(alternative)
+
+    def refit(self, history: History) -> bool:
+        fit = self.pool.fit
+        fit[at.SHARED_REPLICATIONS], fit[at.SHARED_VARIANCE], fit[at.OWN_FRACTION] = 0.0, 0.0, 1.0
+        self.recount(history)
+        self.learn()
+        if self.pooled and history.extent[1] > 1:
+            total = self.total_squares()
+            # Each test alone can be fooled: one by a prior of the wrong shape, the other by regression to the mean.
+            if is_shared(self, history, True) and is_shared(self, history, False):
+                for turn in range(int(fit[at.K5]) + 1):
+                    remove_offsets(self, history, turn > 0)
+                    fit[at.OWN_FRACTION] = min(max(self.total_squares() / total, 1e-18), 1.0)
+                    self.learn()
+            else:
+                self.recount(history)
+        self.assume(0.0, fit[at.K0])
+        return bool(fit[at.SHARED_REPLICATIONS] or not fit[at.HAS_SCALE])
+
+    def recount(self, history: History) -> None:
+        self.tally.forget()
+        for alternative in range(len(self.mean)):
+            self.given.stated_precision[alternative] = self.given.stated_average[alternative] = 0.0
+        for entry in range(history.extent[0]):
+            self.take(history, entry)
+
+    def total_squares(self) -> float:
+        total = 0.0
+        for squares in self.tally.squares:
+            total += squares
+        return total
+
+    def learn(self) -> None:
+        """Alternate between the pooled fit and how far out each alternative is, starting from none being unusual."""
+        fit = self.pool.fit
+        fit[at.NOISE_DOF] = noise_dof(self.tally)
+        self.choose_units()
+        fit[at.RATIO] = fit[at.RATIO_SD] = 0.0
+        if not (self.pool.learns_prior or self.pool.learns_noise):
+            self.settle_all()
+            return
+        for turn in range(_FIT_ROUNDS):
+            self.gather(turn > 0)
+            if fit[at.ROWS] and fit[at.HAS_SCALE]:
+                fit[at.RATIO], fit[at.RATIO_SD] = climb(self.pool, fit[at.RATIO])
+            # The typical noise is itself an estimate.
+            known = fit[at.REPEATS] + 0.5 * fit[at.ROWS]
+            fit[at.NOISE_DOF_USED] = max(1.0 / (1.0 / fit[at.NOISE_DOF] + 1.0 / known), 2.0)
+            self.assume(0.0, 1.0)
+
+    def choose_units(self) -> None:
+        """Take the origin and the unit from the data, so that their own origin and unit change nothing."""
+        fit = self.pool.fit
+        rows = middle = squares = repeats = said = 0.0
+        for alternative in range(len(self.mean)):
+            average, precision = self.evidence(alternative, 1.0)
+            if precision:
+                rows += 1.0
+                squares += (average - middle) ** 2 * (rows - 1.0) / rows if rows > 1.0 else 0.0
+                middle += (average - middle) / rows
+                squares += self.tally.squares[alternative]
+                repeats += max(self.tally.observed[alternative] - 1.0, 0.0)
+            if not self.pool.learns_noise:
+                said += self.given.noise[alternative] / len(self.mean)
+            elif not self.pool.learns_prior:
+                said += self.given.prior_variance[alternative] / len(self.mean)
+        variance = said if said else squares / max(rows + repeats - 1.0, 1.0)
+        fit[at.HAS_SCALE] = variance > 0.0
+        fit[at.ORIGIN], fit[at.REPEATS] = middle, repeats
+        fit[at.UNIT] = math.sqrt(variance) if variance else abs(middle) if middle else 1.0
+        fit[at.CENTRE] = middle
+        fit[at.SPREAD] = fit[at.NOISE] = fit[at.CENTRE_VARIANCE] = fit[at.UNIT] ** 2
+
+    def gather(self, settled: bool) -> None:
+        """Fill the pool's rows. Unless `settled`, every alternative is taken as typical."""
+        pool, fit = self.pool, self.pool.fit
+        unit, row, squares = fit[at.UNIT], 0, 0.0
+        for alternative in range(len(self.mean)):
+            noise = self.given.noise[alternative] * fit[at.OWN_FRACTION]
+            if pool.learns_noise:
+                noise = self.noise[alternative] if settled else fit[at.NOISE]
+            average, precision = self.evidence(alternative, noise)
+            if not precision:
+                continue
+            if pool.learns_prior:
+                pool.value[row] = (average - fit[at.ORIGIN]) / unit
+                pool.prior[row] = self.prior_variance[alternative] / fit[at.SPREAD] if settled and self.pooled else 1.0
+            else:
+                pool.value[row] = (average - self.given.prior_mean[alternative]) / unit
+                pool.prior[row] = self.given.prior_variance[alternative] / unit**2
+            pool.error[row] = 1.0 / (precision * (fit[at.NOISE] if pool.learns_noise else unit**2))
+            if pool.learns_noise:
+                squares += self.tally.squares[alternative] / unit**2 * fit[at.NOISE] / noise
+            row += 1
+        fit[at.ROWS], fit[at.SQUARES] = row, squares
+
+    def assume(self, deviations: float, caution: float) -> None:
+        """Settle every alternative with the fitted ratio moved by that many of its standard deviations."""
+        fit = self.pool.fit
+        if fit[at.ROWS] and fit[at.HAS_SCALE]:
+            self.pool.height(fit[at.RATIO] + deviations * fit[at.RATIO_SD])
+            fit[at.SPREAD] *= caution
+            if caution > 1.0:
+                each = 1.0 + fit[at.REPEATS] / fit[at.ROWS]
+                fit[at.SPREAD] = max(fit[at.SPREAD], fit[at.K6] * fit[at.NOISE] * fit[at.OWN_FRACTION] / each)
+        self.settle_all()
+
+    def forecast(self, alternative: int, shrunk: bool) -> float:
+        """The expected next observation, from the tally as it stands."""
+        average: float = self.tally.average[alternative]
+        if not shrunk:
+            return average
+        centre = self.pool.fit[at.CENTRE] if self.pool.learns_prior else self.given.prior_mean[alternative]
+        noise = self.noise[alternative]
+        pull = noise / (noise + self.tally.observed[alternative] * self.prior_variance[alternative])
+        return float(average + pull * (centre - average))
+
+    def log_gain(self, goal: Stakes, alternative: int, observations: float) -> float:
+        gap, variance = abs(self.mean[alternative] - goal.bar(alternative)), self.variance[alternative]
+        return normal_log_gain(gap, variance, self.noise[alternative], self.dof[alternative], observations)
+
+    def log_rate(self, goal: Stakes, alternative: int, most: float) -> float:
+        gap, variance = abs(self.mean[alternative] - goal.bar(alternative)), self.variance[alternative]
+        dof = self.dof[alternative] if self.pool.fit[at.K3] else math.inf
+        return normal_log_rate(gap, variance, self.noise[alternative], dof, most)
+
+    def draw(self, stream: Stream, truth: Floats) -> None:
+        for alternative in range(len(truth)):
+            deviation = math.sqrt(self.variance[alternative]) * stream.student(self.dof[alternative])
+            truth[alternative] = self.mean[alternative] + deviation

@@ -1,0 +1,117 @@
+"""What real-valued alternatives teach about each other: the prior of their means, and the typical noise.
+
+True means are spread around a common centre, and noise variances around a typical one, each with heavier tails than
+the normal. Given how far out each alternative seems to be, one unknown remains: the ratio of spread to noise.
+"""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from nextbest.beliefs.tally import Tally
+from nextbest.numerics.arrays import Floats
+from nextbest.numerics.jit import kernel, record
+
+# Positions in `Pool.fit`.
+CENTRE, CENTRE_VARIANCE, SPREAD, NOISE, NOISE_DOF, NOISE_DOF_USED, RATIO, RATIO_SD, HAS_SCALE = range(9)
+SHARED_VARIANCE, SHARED_REPLICATIONS, OWN_FRACTION = range(9, 12)
+ORIGIN, UNIT, ROWS, SQUARES, REPEATS = range(12, 17)
+K0, K1, K2, K3, K4, K5, K6, K7 = range(17, 25)
+
+_USUAL_LOG_NOISE_VARIANCE = 0.4  # between alternatives, before the data say; about 6 degrees of freedom
+_USUAL_WORTH = 3.0  # in alternatives whose noise is known
+
+
+@kernel
+def log_ratio_prior(log_ratio: float) -> float:
+    """Uniform in how far one observation is shrunk towards the centre."""
+    return -abs(log_ratio) - 2.0 * math.log1p(math.exp(-abs(log_ratio)))
+
+
+@record
+class Pool(NamedTuple):
+    """One row per measured alternative: its average, which is normal with variance A·prior + B·error.
+
+    The rows are in units of the data's own spread, from the data's own middle. A is learnt if the prior is, and B if
+    the noise is.
+    """
+
+    learns_prior: bool
+    learns_noise: bool
+    value: Floats
+    prior: Floats
+    error: Floats
+    fit: Floats
+
+    def height(self, at: float) -> float:
+        """The log posterior density of the log ratio. Leaves the centre, spread and noise that go with it in `fit`."""
+        fit = self.fit
+        ratio = math.exp(at)
+        of_prior, of_error = (ratio, 1.0) if self.learns_prior else (1.0, ratio)
+        weights = weighted = misfit = log_determinant = 0.0
+        determinant = 1.0
+        for row in range(int(fit[ROWS])):
+            variance = of_prior * self.prior[row] + of_error * self.error[row]
+            weight = 1.0 / variance
+            weights += weight
+            weighted += weight * self.value[row]
+            misfit += weight * self.value[row] ** 2
+            determinant *= variance
+            if not 1e-150 < determinant < 1e150:  # one logarithm serves many rows
+                log_determinant += math.log(determinant)
+                determinant = 1.0
+        height = log_ratio_prior(at) - 0.5 * (log_determinant + math.log(determinant))
+        if not self.learns_prior:
+            fit[NOISE] = ratio * fit[UNIT] ** 2
+            return float(height - 0.5 * (misfit + fit[REPEATS] * at + fit[SQUARES] / ratio))
+        misfit = max(misfit - weighted * weighted / weights, 0.0)
+        scale = fit[UNIT] ** 2
+        if self.learns_noise and fit[HAS_SCALE]:
+            dof = fit[ROWS] + fit[REPEATS] - 1.0
+            misfit += fit[SQUARES]
+            scale *= misfit / dof
+            misfit = dof * math.log(misfit)
+        fit[CENTRE] = fit[ORIGIN] + fit[UNIT] * weighted / weights
+        fit[CENTRE_VARIANCE] = scale / weights
+        fit[SPREAD], fit[NOISE] = ratio * scale, scale
+        return height - 0.5 * (misfit + math.log(weights))
+
+
+def new_pool(size: int, learns_prior: bool, learns_noise: bool) -> Pool:
+    fit = np.zeros(K7 + 1)
+    fit[K0:] = KNOBS
+    return Pool(learns_prior, learns_noise, np.zeros(size), np.zeros(size), np.zeros(size), fit)
+
+
+KNOBS = np.array([2.0, 8.0, 1.0, 1.0, 2.0, 2.0, 0.1, 0.0])
+
+
+@kernel
+def noise_dof(tally: Tally) -> float:
+    """How alike the alternatives' noise variances are, as the degrees of freedom of their common prior.
+
+    The moments of the log sample variances, less what sampling explains (Smyth 2004).
+    """
+    rows = weights = weighted = squares = sampling = 0.0
+    first = math.nan
+    for alternative in range(len(tally.observed)):
+        half = 0.5 * (tally.observed[alternative] - 1.0)
+        if half >= 1.0 and tally.squares[alternative] > 0.0:
+            log_variance = math.log(tally.squares[alternative] / half) + 0.5 / half + 1.0 / (12.0 * half**2)
+            first = log_variance if math.isnan(first) else first
+            error = 1.0 / half + 0.5 / half**2 + 1.0 / (6.0 * half**3)
+            weight = (1.0 + error / _USUAL_LOG_NOISE_VARIANCE) ** -2
+            rows += 1.0
+            weights += weight
+            weighted += weight * (log_variance - first)
+            squares += weight * (log_variance - first) ** 2
+            sampling += weight * error
+    excess = 0.0
+    if rows > 1.0:
+        excess = squares - weighted * weighted / weights - sampling * (1.0 - 1.0 / rows)
+        weights *= 1.0 - 1.0 / rows
+    else:
+        weights = 0.0
+    between = max((excess + _USUAL_WORTH * _USUAL_LOG_NOISE_VARIANCE) / (weights + _USUAL_WORTH), 0.05)
+    return max((1.0 + math.sqrt(1.0 + 2.0 * between)) / between, 2.0)

@@ -1,0 +1,78 @@
+"""Options that several commands share, and the problem that they state."""
+
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, Annotated, Any
+
+from typer import Option
+
+from nextbest.errors import InputError
+
+if TYPE_CHECKING:
+    from nextbest.study.problem import Problem
+
+Json = Annotated[bool, Option("--json", help="Print one JSON document.")]
+Jobs = Annotated[int, Option(metavar="N", help="Run this many trials at once.")]
+Seed = Annotated[int | None, Option(metavar="N", help="The same seed gives the same suggestions.")]
+Sheet = Annotated[str | None, Option(metavar="NAME", help="Which sheet of a workbook.")]
+Id = Annotated[str | None, Option("--id", metavar="COLUMN", help="The column that names the rows.")]
+Value = Annotated[str | None, Option(metavar="COLUMN", help="A column of results so far.")]
+Minimize = Annotated[bool, Option("--minimize", help="Lower is better.")]
+TopCount = Annotated[int | None, Option("--top", metavar="M", help="Choose the best M, not the single best.")]
+Threshold = Annotated[float | None, Option("--above", metavar="X", help="Choose all that are better than X.")]
+Fallback = Annotated[float | None, Option(metavar="X", help="The known value of choosing nothing.")]
+OutcomeKind = Annotated[str, Option("--outcome", metavar="KIND", help="real, binary, count or duration.")]
+NoiseSd = Annotated[
+    str | None, Option(metavar="X|COLUMN", help="The noise of one result; 0 if exact. Default: learnt.")
+]
+PriorMean = Annotated[str | None, Option(metavar="X|COLUMN", help="What you expect beforehand. Default: learnt.")]
+PriorSd = Annotated[str | None, Option(metavar="X|COLUMN", help="How far out that expectation may be.")]
+Tolerance = Annotated[float | None, Option(metavar="X", help="The shortfall from the best that you can accept.")]
+Confidence = Annotated[float | None, Option(metavar="P", help="Guarantee the tolerance this surely, as in 0.95.")]
+ObservationCost = Annotated[float | None, Option(metavar="X", help="The price of a result, in the outcome's units.")]
+PolicyName = Annotated[str, Option("--policy", metavar="NAME", help="A policy's name, or FILE.py:FUNCTION.")]
+CommonRandomNumbers = Annotated[
+    bool | None,
+    Option(
+        "--common-random-numbers/--no-common-random-numbers",
+        help="Give each replication one seed for all alternatives. Default: where it helps.",
+    ),
+]
+
+_AS_GIVEN = (
+    *("minimize", "outcome", "fallback", "tolerance", "confidence", "observation_cost", "common_random_numbers"),
+    *("seed", "id", "value", "features", "ignore", "sheet"),
+)
+
+
+def stated_problem(options: Mapping[str, Any]) -> "Problem":
+    """`options` are a command's parameters, by name."""
+    from nextbest.goals import Above, Top
+    from nextbest.prior import Prior
+    from nextbest.study.problem import Problem
+
+    keywords = {name: options[name] for name in _AS_GIVEN if options.get(name) is not None}
+    top, above = options["top"], options["above"]
+    if top is not None and above is not None:
+        raise InputError("--top and --above are two different goals. Give one.")
+    mean, sd, noise_sd = (_number_or_column(options[name]) for name in ("prior_mean", "prior_sd", "noise_sd"))
+    if (mean is None) != (sd is None):
+        raise InputError("A prior needs both --prior-mean and --prior-sd.")
+    goal = Top(top) if top is not None else Above(above) if above is not None else None
+    prior = None if mean is None else Prior(mean, sd)
+    return Problem.of(
+        keywords | {"goal": goal, "prior": prior, "noise_sd": noise_sd, "policy": policy_of(options["policy"])}
+    )
+
+
+def policy_of(name: str) -> Any:
+    if ":" not in name:
+        return name
+    from nextbest.run.loading import load_function
+
+    return load_function(name).load()
+
+
+def _number_or_column(text: str | None) -> float | str | None:
+    from nextbest.tables import parse_number
+
+    return parse_number(text) if text and not text.strip("+-.,0123456789eE") and text.strip("eE") else text

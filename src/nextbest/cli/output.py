@@ -1,0 +1,58 @@
+"""What commands print: an answer on standard output, and everything else on standard error."""
+
+import json
+import os
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, redirect_stdout
+from functools import wraps
+from typing import TYPE_CHECKING, Any, ParamSpec
+
+import typer
+
+from nextbest.errors import InputError
+
+if TYPE_CHECKING:
+    from nextbest.study.result import Result
+
+Arguments = ParamSpec("Arguments")
+
+_STATUS_OF_STOP = {"interrupted": 130, "workers lost": 1}
+
+
+def explaining_mistakes(command: Callable[Arguments, None]) -> Callable[Arguments, None]:
+    """Turn a user's mistake into one message and exit status 2."""
+
+    @wraps(command)
+    def guarded(*arguments: Arguments.args, **keywords: Arguments.kwargs) -> None:
+        try:
+            command(*arguments, **keywords)
+        except InputError as error:
+            typer.echo(f"Error: {error}", err=True)
+            raise typer.Exit(2) from None
+
+    return guarded
+
+
+def answer(text: object, document: Any, as_json: bool) -> None:
+    typer.echo(json.dumps(document, allow_nan=False, default=str) if as_json else text)
+
+
+def answer_run(result: "Result", as_json: bool) -> None:
+    """Print how a run ended, and exit with a status that tells a script if it was cut short."""
+    answer(result, result.to_dict(), as_json)
+    raise typer.Exit(_STATUS_OF_STOP.get(result.stop_reason or "", 0))
+
+
+@contextmanager
+def prints_to_stderr() -> Iterator[None]:
+    """Keep what a simulator prints, from Python or from a program that it starts, out of the answer."""
+    sys.stdout.flush()
+    original = os.dup(1)
+    os.dup2(2, 1)
+    try:
+        with redirect_stdout(sys.stderr):
+            yield
+    finally:
+        os.dup2(original, 1)
+        os.close(original)

@@ -1,0 +1,28 @@
+"""What a goal must offer to policies and stopping rules."""
+
+from typing import Protocol
+
+from nextbest.beliefs.base import Stakes
+from nextbest.numerics.arrays import Flags, Floats
+
+
+class Goal(Stakes, Protocol):
+    """The final decision, kept up to date as the means change."""
+
+    @property
+    def floor(self) -> float:
+        """The known value of choosing nothing, or −∞."""
+
+    @property
+    def size(self) -> int:
+        """The most alternatives that may be chosen."""
+
+    @property
+    def eligible(self) -> Flags: ...
+    def reset(self, mean: Floats) -> None: ...
+    def update(self, mean: Floats, alternative: int) -> None:
+        """Follow a change in one mean."""
+
+    def chosen(self, mean: Floats, alternative: int) -> bool: ...
+    def edge(self) -> tuple[int, int]:
+        """The two alternatives between which the decision is closest, the one inside first. Either may be NOBODY."""

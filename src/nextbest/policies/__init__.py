@@ -1,0 +1,1 @@
+"""Rules for what to measure next, one to a file. `catalogue` names them."""

@@ -1,0 +1,81 @@
+"""The policies by name."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from nextbest.beliefs.base import Belief, Model
+from nextbest.errors import InputError, nearest
+from nextbest.policies.auto import Auto
+from nextbest.policies.base import Chooser, JointRule, LocalRule
+from nextbest.policies.custom import Custom
+from nextbest.policies.ei import ExpectedImprovement
+from nextbest.policies.equal import Equal
+from nextbest.policies.ie import IntervalEstimation
+from nextbest.policies.kg import KnowledgeGradient
+from nextbest.policies.kg_star import KnowledgeGradientStar
+from nextbest.policies.ll_s import LinearLossStages
+from nextbest.policies.ocba import Ocba
+from nextbest.policies.ocba_ll import OcbaLinearLoss
+from nextbest.policies.ocba_m import OcbaM
+from nextbest.policies.ranked import Rescore, ranked
+from nextbest.policies.scanned import scanned
+from nextbest.policies.thompson import Thompson
+from nextbest.policies.top_two import TopTwo
+
+Builder = Callable[[Model, Belief], Chooser]
+
+
+@dataclass(frozen=True)
+class Policy:
+    build: Builder
+    in_logs: bool = False  # its scores are logarithms
+    first_stage: int = 1  # observations of each alternative before the rule takes over, when the prior is not given
+    pooled: bool = True  # False for the classical policies, which are published on sample statistics
+    only_best: bool = False
+    covers_everyone: bool = True  # whether the first stage is for all, however small the budget
+
+
+def _local(rule: LocalRule, rescore: Rescore) -> Builder:
+    return lambda model, belief: ranked(rule, belief, rescore)
+
+
+def _joint(rule: JointRule) -> Builder:
+    return lambda model, belief: scanned(rule, belief)
+
+
+def _staged(rule: Callable[[Any, Any], JointRule]) -> Builder:
+    return lambda model, belief: scanned(rule(np.zeros(model.size), np.zeros(model.size, np.bool_)), belief)
+
+
+_KG = _local(KnowledgeGradient(), Rescore.WHEN_THE_LEAD_MOVES)
+_EQUAL = _local(Equal(), Rescore.NEVER)
+
+POLICIES = {
+    "auto": Policy(_local(Auto(), Rescore.SHORTLIST), in_logs=True, covers_everyone=False),
+    "equal": Policy(_EQUAL, first_stage=0),
+    "greedy": Policy(_local(IntervalEstimation(z=0.0), Rescore.NEVER)),
+    "ie": Policy(_local(IntervalEstimation(), Rescore.NEVER)),
+    "ei": Policy(_local(ExpectedImprovement(), Rescore.WHEN_THE_LEAD_MOVES), in_logs=True),
+    "kg": Policy(_KG, in_logs=True),
+    "kg-star": Policy(_local(KnowledgeGradientStar(), Rescore.ALWAYS), in_logs=True),
+    "ocba": Policy(_staged(Ocba), first_stage=5, pooled=False, only_best=True),
+    "ocba-ll": Policy(_joint(OcbaLinearLoss()), in_logs=True, first_stage=5, pooled=False, only_best=True),
+    "ocba-m": Policy(_staged(OcbaM), first_stage=5, pooled=False),
+    "ll-s": Policy(_staged(LinearLossStages), first_stage=5, pooled=False, only_best=True),
+    "ll-1": Policy(_KG, in_logs=True, first_stage=5, pooled=False),
+    "thompson": Policy(_joint(Thompson())),
+    "top-two": Policy(_joint(TopTwo()), only_best=True),
+    "kn": Policy(_EQUAL, first_stage=0, pooled=False, only_best=True),  # its stopping rule says whom to measure
+}
+
+
+def find_policy(policy: str | Callable[..., Any]) -> Policy:
+    if callable(policy):
+        return Policy(lambda model, belief: Custom(policy, model), first_stage=0)
+    if not isinstance(policy, str) or policy.lower() not in POLICIES:
+        hint = nearest(str(policy), POLICIES)
+        raise InputError(f"There is no policy {policy!r}.{hint} The policies are {', '.join(POLICIES)}.")
+    return POLICIES[policy.lower()]

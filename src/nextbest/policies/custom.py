@@ -1,0 +1,121 @@
+"""A policy that the user wrote: a function from a belief and a random generator to an index."""
+
+import operator
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from nextbest.beliefs.base import Belief, Model
+from nextbest.errors import InputError
+from nextbest.goals.base import Goal
+from nextbest.numerics.arrays import Flags, Floats
+from nextbest.policies.base import LEFT, Turn
+
+
+@dataclass(frozen=True)
+class BeliefView:
+    """What a user's policy sees. Larger is better, arrays have one entry per alternative, and pending trials count."""
+
+    _model: Model
+    _belief: Belief
+    _goal: Goal
+    _turn: Turn
+
+    @property
+    def mean(self) -> Floats:
+        return self._belief.mean.copy()
+
+    @property
+    def sd(self) -> Floats:
+        """Of each true value; the scale of a Student distribution where `dof` is finite."""
+        return np.asarray(np.sqrt(self._belief.variance))
+
+    @property
+    def count(self) -> Floats:
+        return self._belief.tally.taken.copy()
+
+    @property
+    def noise_sd(self) -> Floats:
+        return np.asarray(np.sqrt(self._belief.noise))
+
+    @property
+    def dof(self) -> Floats:
+        return self._belief.dof.copy()
+
+    @property
+    def covariance(self) -> Floats:
+        return self._model.covariance(self._belief)
+
+    @property
+    def sample_mean(self) -> Floats:
+        """NaN without an observation."""
+        return np.where(self._belief.tally.observed > 0, self._belief.tally.average, np.nan)
+
+    @property
+    def sample_variance(self) -> Floats:
+        """NaN with fewer than two observations."""
+        tally = self._belief.tally
+        return tally.squares / np.where(tally.observed > 1, tally.observed - 1, np.nan)
+
+    @property
+    def available(self) -> Flags:
+        """Which alternatives may be measured now."""
+        return self._turn.available.copy()
+
+    @property
+    def budget_left(self) -> float:
+        """Infinite without a budget."""
+        return float(self._turn.counts[LEFT])
+
+    @property
+    def goal(self) -> "GoalView":
+        return GoalView(self._goal.size, self._goal.floor)
+
+    def knowledge_gradient(self, alternative: int, observations: float = 1) -> float:
+        """The expected gain in the final decision from that many more observations of one alternative."""
+        index = range(len(self._turn.available))[alternative]
+        return float(np.exp(self._belief.log_gain(self._goal, index, float(observations))))
+
+    def sample(self, rng: np.random.Generator) -> Floats:
+        """One draw of all the true values."""
+        truth = np.empty(len(self._belief.mean))
+        self._turn.stream.seek(int(rng.integers(2**62)))
+        self._belief.draw(self._turn.stream, truth)
+        return truth
+
+
+@dataclass(frozen=True)
+class GoalView:
+    """Choose up to `size` alternatives, the highest, and only those above `floor`."""
+
+    size: int
+    floor: float
+
+
+@dataclass(frozen=True)
+class Custom:
+    function: Callable[[BeliefView, np.random.Generator], Any]
+    model: Model
+
+    def plan(self, belief: Belief, goal: Goal, turn: Turn) -> None:
+        """Nothing is kept between decisions."""
+
+    def touch(self, belief: Belief, goal: Goal, turn: Turn, alternative: int) -> None:
+        """Nothing is kept between decisions."""
+
+    def choose(self, belief: Belief, goal: Goal, turn: Turn) -> int:
+        if not turn.available.any():
+            return -1
+        answer = self.function(BeliefView(self.model, belief, goal, turn), np.random.default_rng(turn.stream.state))
+        size = len(turn.available)
+        if not hasattr(answer, "__index__") or np.ndim(answer) or not 0 <= operator.index(answer) < size:
+            raise InputError(f"The policy returned {answer!r}. It must return an index from 0 to {size - 1}.")
+        if not turn.available[answer]:
+            raise InputError(f"The policy chose {answer}, which cannot be measured now. See `belief.available`.")
+        return operator.index(answer)
+
+    def fill(self, belief: Belief, goal: Goal, turn: Turn, scores: Floats) -> None:
+        """A function only names its choice, which scores 1."""
+        scores[:] = np.arange(len(scores)) == self.choose(belief, goal, turn)

@@ -1,0 +1,1 @@
+"""Rules for when to stop, besides running out of budget or time."""

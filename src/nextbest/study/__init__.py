@@ -1,0 +1,1 @@
+"""Ask and tell, the log of trials, and results."""

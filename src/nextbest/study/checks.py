@@ -1,0 +1,50 @@
+"""Checks of what users pass in, each with a message that names the value and the fix."""
+
+import math
+from numbers import Integral, Real
+from typing import Any
+
+import numpy as np
+
+from nextbest.errors import InputError
+from nextbest.numerics.arrays import Floats
+from nextbest.study.alternatives import Listed
+
+LARGEST_VALUE = 1e100  # squares, and sums of squares, must not overflow
+
+
+def number(name: str, value: Any, *, above: float = -math.inf, below: float = math.inf) -> float:
+    if isinstance(value, bool) or not isinstance(value, Real) or not above < float(value) < below:
+        limits = f" above {above:g}" * (above > -math.inf) + f" and below {below:g}" * (below < math.inf)
+        raise InputError(f"{name} is {value!r}. Give a number{limits}.")
+    return float(value)
+
+
+def whole(name: str, value: Any, *, least: int, most: float = math.inf) -> int:
+    is_whole = isinstance(value, Integral) or (isinstance(value, float) and value.is_integer())
+    if isinstance(value, bool) or not is_whole or not least <= value <= most:
+        limit = f" to {most:,}" if most < math.inf else " up"
+        raise InputError(f"{name} is {value!r}. Give a whole number from {least:,}{limit}.")
+    return int(value)
+
+
+def as_array(name: str, value: Any) -> Floats:
+    try:
+        array = np.array(value, dtype=float, order="C")
+    except (TypeError, ValueError):
+        raise InputError(f"{name} is {value!r}. Give numbers.") from None
+    if not (np.abs(array) < LARGEST_VALUE).all():
+        raise InputError(f"{name} holds {array[~(np.abs(array) < LARGEST_VALUE)].flat[0]}. Give finite numbers.")
+    return array
+
+
+def per_alternative(name: str, value: Any, alternatives: Listed, *, least: float = -math.inf) -> Floats:
+    """Turn a number, an array or a column's name into one number per alternative."""
+    array = alternatives.column(value) if isinstance(value, str) else as_array(name, value)
+    if array.shape not in ((), (len(alternatives),)):
+        raise InputError(f"{name} has {array.size:,} values for {len(alternatives):,} alternatives. Give one each.")
+    array = np.full(len(alternatives), array)
+    if array.min() < least:
+        where = alternatives.id(int(array.argmin()))
+        raise InputError(f"{name} is {array.min():g} for {where!r}. It cannot be below {least:g}.")
+    return array

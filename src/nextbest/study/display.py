@@ -1,0 +1,125 @@
+"""A result in words, for a terminal, a notebook or a report."""
+
+import math
+from html import escape
+
+from nextbest.study.result import Result, Standing
+
+_LISTED = 10
+_STOPS = {
+    "budget": "the budget is spent",
+    "confidence": "the guarantee is reached",
+    "failures": "the evidence is in, but failed trials void the guarantee",
+    "not worth the cost": "more observations are not worth their cost",
+    "time limit": "the time limit is reached",
+    "interrupted": "interrupted",
+    "exhausted": "nothing is left to measure",
+    "workers lost": "the workers were lost",
+}
+
+
+def figure(value: float, precision: float) -> str:
+    """Round a value to about two significant digits of how precisely it is known."""
+    if not math.isfinite(value):
+        return "unknown"
+    if not 0 < precision < math.inf or precision < 1e-7 * abs(value) > 1e-5 * precision * 1e9:
+        return f"{value:,.10g}"
+    decimals = 1 - math.floor(math.log10(precision))
+    if decimals > 8 or abs(value) > 1e15:
+        digits = decimals + math.floor(math.log10(abs(value) or precision)) + 1
+        return f"{value:.{min(max(digits, 2), 8)}g}"
+    return f"{round(value, max(decimals, 0)) + 0.0:,.{max(decimals, 0)}f}"
+
+
+def chance(probability: float) -> str:
+    if probability > 0.999:
+        return "over 99.9%"
+    if probability < 0.001:
+        return "under 0.1%"
+    return f"{probability:.0%}" if 0.01 <= probability <= 0.99 else f"{probability:.1%}"
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'s' * (count != 1)}"
+
+
+def headline(result: Result) -> str:
+    if not result.n_observations and math.isinf(result.expected_loss):
+        return "No results yet, so there is nothing to choose between."
+    if not result.chosen:
+        return "Choose none: no alternative looks better than " + (
+            "the threshold." if result.best == [] else "the fallback."
+        )
+    if isinstance(result.best_id, list):
+        names = ", ".join(result.best_id[:_LISTED]) + ", ..." * (len(result.chosen) > _LISTED)
+        return f"Choose {counted(len(result.chosen), 'alternative')}: {names}"
+    name, estimate, interval, _ = cells(result.chosen[0])
+    return f"Choose {name}: estimated at {estimate}" + f" (95% interval {interval})" * (" to " in interval)
+
+
+def facts(result: Result) -> list[tuple[str, str]]:
+    """Labelled figures, in the order to read them."""
+    it_is = "exactly right" if isinstance(result.best_id, list) else "the best"
+    lines = [(f"Posterior probability that this is {it_is}", chance(result.probability_best))]
+    if result.tolerance:
+        lines.append((f"Posterior probability that it is within {result.tolerance:g}", chance(result.probability_good)))
+    loss = result.expected_loss
+    lines.append(("Posterior expected loss", figure(loss, loss) if loss > 1e-4 or math.isinf(loss) else f"{loss:.2g}"))
+    if result.confidence is not None:
+        promise = f"Guarantee (within {result.tolerance:g}, {100 * result.confidence:g}% confidence)"
+        lines.append((promise, "reached" if result.guarantee_reached else "not reached"))
+    others = [
+        f"{count:,} {state}" for count, state in ((result.n_failed, "failed"), (result.n_pending, "pending")) if count
+    ]
+    lines.append(("Observations", f"{result.n_observations:,}" + f" (and {', '.join(others)})" * bool(others)))
+    if result.stop_reason:
+        lines.append(("Reason to stop", _STOPS[result.stop_reason]))
+    return lines
+
+
+def cells(standing: Standing) -> tuple[str, str, str, str]:
+    width = (standing.high - standing.low) / 2
+    low, high = figure(standing.low, width), figure(standing.high, width)
+    interval = "unknown" if not math.isfinite(width) else "exact" if low == high else f"{low} to {high}"
+    return standing.id, figure(standing.estimate, width), interval, f"{standing.n_observations:,}"
+
+
+def rows(result: Result) -> list[tuple[str, ...]]:
+    """A header, then the choice and the runners-up. Empty before there is anything to tell."""
+    if not result.n_observations and math.isinf(result.expected_loss):
+        return []
+    table: list[tuple[str, ...]] = [("", "alternative", "estimate", "95% interval", "observations")]
+    table += [("chosen", *cells(standing)) for standing in result.chosen[:_LISTED]]
+    if len(result.chosen) > _LISTED:
+        table.append(("chosen", f"and {len(result.chosen) - _LISTED:,} more", "", "", ""))
+    return table + [("", *cells(standing)) for standing in result.runners_up]
+
+
+def as_text(result: Result) -> str:
+    labelled, table = facts(result), rows(result)
+    width = max(len(label) for label, _ in labelled) + 1
+    widths = [max(map(len, column)) for column in zip(*table, strict=True)]
+    aligned = [
+        "  ".join(f"{cell:{side}{size}}" for cell, side, size in zip(row, "<<>>>", widths, strict=True))
+        for row in table
+    ]
+    blocks = [
+        [headline(result)],
+        [f"{label + ':':{width}} {value}" for label, value in labelled],
+        aligned,
+        result.notes,
+    ]
+    return "\n\n".join("\n".join(block) for block in blocks if block)
+
+
+def as_html(result: Result) -> str:
+    def table(lines: list[tuple[str, ...]] | list[tuple[str, str]], first: str) -> str:
+        tags = [first] + ["td"] * len(lines)
+        body = (
+            "".join(f"<{tag}>{escape(cell)}</{tag}>" for cell in line) for tag, line in zip(tags, lines, strict=False)
+        )
+        return f"<table>{''.join(f'<tr>{line}</tr>' for line in body)}</table>"
+
+    notes = "".join(f"<p>{escape(note)}</p>" for note in result.notes)
+    parts = f"<p><b>{escape(headline(result))}</b></p>{table(facts(result), 'td')}{table(rows(result), 'th')}{notes}"
+    return f'<div class="tex2jax_ignore mathjax_ignore">{parts}</div>'

@@ -1,0 +1,80 @@
+"""Explanations for a person running a study: why a trial is suggested, and what another batch would gain."""
+
+import math
+
+import numpy as np
+
+from nextbest.numerics.tree import NOBODY
+from nextbest.study.campaign import Campaign
+from nextbest.study.display import counted, figure
+from nextbest.study.result import Result
+from nextbest.study.search import Search
+
+_SIMULATED_VALUES = 2_000_000
+
+
+def reason(search: Search, alternative: int) -> str:
+    """Why the search has just asked for this alternative."""
+    earlier = search.belief.tally.taken[alternative] - 1
+    chosen = search.is_chosen(alternative)
+    if not earlier:
+        return "not measured yet" + ", and expected to do well" * (chosen and not search.plan.model.learns_prior)
+    if search.in_first_stage(alternative):
+        return "replicate: first stage"
+    if chosen:
+        return "replicate: " + ("checks the current choice" if search.plan.size == 1 else "chosen, but not yet safely")
+    return "replicate: " + ("could still be the best" if search.plan.size == 1 else "could still be chosen")
+
+
+def expected_gain(campaign: Campaign, trials: int) -> float:
+    """How much the expected loss is likely to fall once the policy's next trials are in, beyond those pending."""
+    search = campaign.new_search()
+    plan, belief = search.plan, search.belief
+    before = belief.variance.copy() if belief.independent else plan.model.covariance(belief)
+    for left in range(trials, 0, -1):
+        if search.ask(left) == NOBODY:
+            break
+    change = before - (belief.variance if belief.independent else plan.model.covariance(belief))
+    moving = np.flatnonzero(((change if belief.independent else change.diagonal()) > 0) & search.goal.eligible)
+    if not len(moving):
+        return 0.0
+    still = np.sort(np.delete(np.where(search.goal.eligible, belief.mean, -np.inf), moving))[::-1][: plan.size]
+    # Of those that hold still, only as many as move can lose or gain a place.
+    safe = max(min(plan.size - len(moving), len(still)), 0)
+    still, places = still[safe:], plan.size - safe
+    pairs = min(_SIMULATED_VALUES // (len(moving) + len(still)) // 2 + 1, 20_000)
+    moves = np.random.default_rng(0).standard_normal((pairs, len(moving)))
+    if belief.independent:
+        moves *= np.sqrt(change[moving])
+    else:
+        variances, directions = np.linalg.eigh(change[np.ix_(moving, moving)])
+        moves = moves * np.sqrt(np.maximum(variances, 0.0)) @ directions.T
+    moved = belief.mean[moving] + np.vstack([np.zeros(len(moving)), moves, -moves])
+    means = np.maximum(np.hstack([moved, np.broadcast_to(still, (len(moved), len(still)))]), plan.floor)
+    places = min(places, int(np.isfinite(means[0]).sum()))
+    totals = np.partition(means, -places, axis=1)[:, -places:].sum(axis=1)
+    return max(float((totals[1:] - totals[0]).mean()), 0.0)
+
+
+def lucky_result(campaign: Campaign, result: Result) -> str | None:
+    """Say why the best single result is not the choice, if it is not."""
+    ledger, problem = campaign.ledger, campaign.problem
+    if not len(ledger.order) or not result.chosen or problem.outcome == "binary":
+        return None
+    told = ledger.told
+    values, owners = np.array(ledger.value)[told], np.array(ledger.alternative)[told]
+    best = problem.sign * (problem.sign * values).max()
+    holders = np.unique(owners[values == best]).tolist()
+    if {campaign.alternatives.id(index) for index in holders} & {standing.id for standing in result.chosen}:
+        return None
+    own = values[owners == holders[0]]
+    start = f"The best single result, {best:g}, is from {campaign.alternatives.id(holders[0])}"
+    if holders[0] in ledger.excluded:
+        return f"{start}, which is excluded."
+    weakest = result.chosen[-1]
+    if len(own) > 1 and problem.sign * own.mean() < problem.sign * weakest.estimate:
+        return f"{start}, but its {len(own)} results average {figure(own.mean(), own.std() / math.sqrt(len(own)))}."
+    return (
+        f"{start}, but with {counted(len(own), 'result')} that is likely to be partly luck: its estimate is drawn "
+        f"towards what is usual, and falls behind {weakest.id}, which has {counted(weakest.n_observations, 'result')}."
+    )

@@ -1,0 +1,173 @@
+"""The user's statement of a problem, checked, and in a form that a study file can hold."""
+
+import json
+import math
+import secrets
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, fields, replace
+from typing import Any
+
+import numpy as np
+
+from nextbest.beliefs.bernoulli import BINARY
+from nextbest.beliefs.exponential import DURATION
+from nextbest.beliefs.poisson import COUNT
+from nextbest.errors import InputError, nearest
+from nextbest.goals import Above, Top
+from nextbest.policies.catalogue import find_policy
+from nextbest.prior import Prior
+from nextbest.study import checks
+from nextbest.study.alternatives import Listed, Rows, listed
+from nextbest.tables import Candidates, is_table, read_candidates
+
+OUTCOMES = {"real": None, "binary": BINARY, "count": COUNT, "duration": DURATION}
+OWN_POLICY = "your own function"  # what a study file holds in its place
+
+
+@dataclass(frozen=True)
+class Problem:
+    """The keywords that `select` and `Study` share. docs/reference.md describes each."""
+
+    minimize: bool = False
+    goal: Top | Above | None = None
+    outcome: str = "real"
+    noise_sd: Any = None
+    prior: Prior | None = None
+    fallback: float | None = None
+    tolerance: float | None = None
+    confidence: float | None = None
+    observation_cost: float | None = None
+    common_random_numbers: bool | None = None
+    policy: str | Callable[..., Any] = "auto"
+    seed: int | None = None
+    id: str | None = None
+    value: str | None = None
+    features: Sequence[str] | None = None
+    ignore: Sequence[str] = ()
+    sheet: str | int | None = None
+
+    @classmethod
+    def of(cls, keywords: dict[str, Any]) -> "Problem":
+        known = [field.name for field in fields(cls)]
+        for name in keywords:
+            if name not in known:
+                raise InputError(f"There is no keyword {name!r}.{nearest(name, known)}")
+        problem = cls(**keywords)
+        problem._check_values()
+        problem._check_combination()
+        return replace(problem, policy=problem.policy.lower()) if isinstance(problem.policy, str) else problem
+
+    def _check_values(self) -> None:
+        for name in ("minimize", "common_random_numbers"):
+            if getattr(self, name) not in (True, False, None):
+                raise InputError(f"{name} is {getattr(self, name)!r}. Give True or False.")
+        if not isinstance(self.outcome, str) or self.outcome not in OUTCOMES:
+            raise InputError(f"outcome is {self.outcome!r}. Give one of {', '.join(map(repr, OUTCOMES))}.")
+        if isinstance(self.goal, Top):
+            checks.whole("Top's count", self.goal.count, least=1)
+        elif isinstance(self.goal, Above):
+            checks.number("Above's threshold", self.goal.threshold)
+        elif self.goal is not None:
+            raise InputError(
+                f"goal is {self.goal!r}. Give Top(count) or Above(threshold), or leave it out for the best."
+            )
+        if self.prior is not None and not isinstance(self.prior, Prior):
+            raise InputError(f"prior is {self.prior!r}. Give Prior(mean, sd) or Prior(mean, covariance=...).")
+        if self.prior is not None and (self.prior.sd is None) == (self.prior.covariance is None):
+            raise InputError("A Prior needs either an sd or a covariance, and not both.")
+        if self.fallback is not None:
+            checks.number("fallback", self.fallback)
+        if self.tolerance is not None and self.tolerance != 0:
+            checks.number("tolerance", self.tolerance, above=0)
+        if self.confidence is not None:
+            checks.number("confidence", self.confidence, above=0, below=1)
+        if self.observation_cost is not None:
+            checks.number("observation_cost", self.observation_cost, above=0)
+        if self.seed is not None:
+            checks.whole("seed", self.seed, least=0)
+
+    def _check_combination(self) -> None:
+        if self.confidence is not None and not self.tolerance:
+            raise InputError(
+                "confidence needs a tolerance above 0: the shortfall from the best that you can accept. "
+                "Without one, two tied alternatives would be measured for ever."
+            )
+        if isinstance(self.goal, Above) and self.fallback is not None:
+            raise InputError("Above(threshold) already says what choosing nothing is worth. Leave out the fallback.")
+        if self.outcome != "real" and self.noise_sd is not None:
+            raise InputError(f"The noise of a {self.outcome} outcome follows from its mean. Leave out noise_sd.")
+        if self.outcome != "real" and self.prior is not None and self.prior.covariance is not None:
+            raise InputError(f"A correlated prior needs outcome='real', not {self.outcome!r}.")
+        if self.policy != OWN_POLICY and find_policy(self.policy).only_best and self.goal not in (None, Top(1)):
+            raise InputError(
+                f"Policy {self.policy!r} only finds the single best. For this goal use 'auto' or 'ocba-m'."
+            )
+        if str(self.policy).lower() == "kn" and (self.confidence is None or self.fallback is not None):
+            raise InputError("Policy 'kn' needs a confidence and a tolerance, and takes no fallback. Or use 'auto'.")
+
+    @property
+    def sign(self) -> float:
+        """Outcomes are multiplied by this on the way in and on the way out. In between, larger is better."""
+        return -1.0 if self.minimize else 1.0
+
+    @property
+    def floor(self) -> float:
+        """The oriented value of choosing nothing."""
+        value = self.goal.threshold if isinstance(self.goal, Above) else self.fallback
+        return -math.inf if value is None else self.sign * float(value)
+
+    @property
+    def shares_streams(self) -> bool:
+        """By default, only where sharing helps: real outcomes compared with each other, not with a fixed number."""
+        if self.common_random_numbers is not None:
+            return bool(self.common_random_numbers)
+        is_correlated = self.prior is not None and self.prior.covariance is not None
+        return self.outcome == "real" and self.floor == -math.inf and not is_correlated
+
+    def refusal(self, value: float) -> str | None:
+        """Why a finite number cannot be a result, or None."""
+        outcome = OUTCOMES[self.outcome]
+        if outcome is not None and not outcome.allows(value):
+            return f"{value:g} is not a {self.outcome} outcome, which is {outcome.allowed}"
+        return f"{value:g} is too large to work with" if abs(value) > checks.LARGEST_VALUE else None
+
+    def seeded(self) -> "Problem":
+        return replace(self, seed=secrets.randbelow(2**32) if self.seed is None else int(self.seed))
+
+    def read(self, source: Any) -> tuple[Listed, Candidates | None]:
+        """Return the alternatives, and for a table what else it held."""
+        if not isinstance(source, Candidates) and not is_table(source):
+            for name in ("id", "value", "features", "ignore", "sheet"):
+                if getattr(self, name):
+                    raise InputError(f"{name}= is for a table, but the alternatives are not one. Leave it out.")
+            return listed(source), None
+        read = source if isinstance(source, Candidates) else self.read_table(source)
+        return Rows(read.table, read.id_column, read.ids, read.features), read
+
+    def read_table(self, source: Any) -> Candidates:
+        columns = [self.noise_sd, *((self.prior.mean, self.prior.sd) if self.prior else ())]
+        reserved = [name for name in columns if isinstance(name, str)]
+        return read_candidates(
+            source,
+            id=self.id,
+            value=self.value,
+            features=self.features,
+            ignore=self.ignore,
+            reserved=reserved,
+            sheet=self.sheet,
+        )
+
+    def to_json(self) -> str:
+        stored = {field.name: getattr(self, field.name) for field in fields(self)}
+        stored |= {name: vars(stored[name]) for name in ("goal", "prior") if stored[name] is not None}
+        stored["policy"] = self.policy if isinstance(self.policy, str) else OWN_POLICY
+        return json.dumps(stored, default=lambda value: np.asarray(value).tolist())
+
+    @classmethod
+    def from_json(cls, text: str) -> "Problem":
+        stored = json.loads(text)
+        if stored["goal"] is not None:
+            stored["goal"] = Top(**stored["goal"]) if "count" in stored["goal"] else Above(**stored["goal"])
+        if stored["prior"] is not None:
+            stored["prior"] = Prior(**stored["prior"])
+        return cls.of(stored)

@@ -1,0 +1,96 @@
+"""The answer: what to choose, how sure that is, and why the measuring stopped."""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass, field, fields
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    import pandas
+
+LEVEL = 0.95
+
+
+@dataclass(frozen=True)
+class Standing:
+    """Where one alternative stands. `low` to `high` is a 95% posterior interval for its true value."""
+
+    id: str
+    alternative: Any
+    estimate: float
+    low: float
+    high: float
+    n_observations: int
+
+
+@dataclass(frozen=True)
+class Failure:
+    trial: str
+    id: str
+    error: str
+
+
+@dataclass(frozen=True, repr=False)
+class Result:
+    """For `Top` and `Above`, `best`, `best_id`, `estimate` and `interval` are lists, best first.
+
+    The probabilities and the expected loss are posterior figures. `guarantee_reached` is the frequentist promise that
+    `confidence` asks for, and None if it was not asked for.
+    """
+
+    best: Any  # None when the fallback wins
+    best_id: Any
+    estimate: Any
+    interval: Any
+    probability_best: float
+    probability_good: float  # that the choice is within the tolerance of the best
+    expected_loss: float  # in the outcome's units; infinite until the size of differences is known
+    chosen: list[Standing]
+    runners_up: list[Standing]
+    n_observations: int
+    n_pending: int
+    failures: list[Failure]
+    set_aside: list[str]  # the ids of alternatives that only ever failed
+    stop_reason: str | None  # None while there is no reason to stop
+    guarantee_reached: bool | None
+    confidence: float | None
+    tolerance: float
+    notes: list[str]
+    seed: int
+    columns: Callable[[], dict[str, Any]] = field(compare=False)  # every alternative's standing, in input order
+
+    @property
+    def n_failed(self) -> int:
+        return len(self.failures)
+
+    def to_frame(self) -> "pandas.DataFrame":
+        """One row per alternative, in input order. Needs pandas; `columns()` gives the same as a dict of arrays."""
+        try:
+            import pandas
+        except ImportError:
+            raise ImportError("to_frame needs pandas: pip install pandas. Or use result.columns().") from None
+        return pandas.DataFrame(self.columns())
+
+    def to_dict(self) -> dict[str, Any]:
+        """What `--json` prints: alternatives are ids, and numbers that are not finite are None."""
+        names = [field.name for field in fields(self) if field.name not in ("columns", "best_id")]
+        plain = {name: _plain(getattr(self, name)) for name in names[1:]}
+        return {"best": self.best_id, **plain, "n_failed": self.n_failed}
+
+    def __repr__(self) -> str:
+        from nextbest.study.display import as_text
+
+        return as_text(self)
+
+    def _repr_html_(self) -> str:
+        from nextbest.study.display import as_html
+
+        return as_html(self)
+
+
+def _plain(value: Any) -> Any:
+    if isinstance(value, Standing | Failure):
+        return {name: _plain(part) for name, part in vars(value).items() if name != "alternative"}
+    if isinstance(value, list | tuple):
+        return [_plain(part) for part in value]
+    return None if isinstance(value, float) and not math.isfinite(value) else value

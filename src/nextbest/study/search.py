@@ -1,0 +1,171 @@
+"""A belief, a goal, a policy and stopping rules, kept in step with the results.
+
+Its state depends only on the results in their order and on which trials are pending, never on when it was asked or
+looked at. That is why a study can be rebuilt from its log and carry on as if unbroken. The slow work (refitting,
+rescoring everything, checking the stopping rules) happens at reviews, which fall at fixed numbers of results.
+"""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from nextbest.beliefs.base import Model
+from nextbest.beliefs.history import new_history
+from nextbest.goals.cut import new_cut
+from nextbest.numerics.arrays import Flags, Floats, Ints
+from nextbest.numerics.jit import specialise
+from nextbest.policies.base import new_turn
+from nextbest.policies.catalogue import Policy
+from nextbest.policies.quota import new_quota
+from nextbest.stopping.base import Stop, StoppingRule
+from nextbest.study.step import ABSORB, ANSWER, ASK, PLAN, RELEASE, RESERVE, Step
+
+KN = {"refit": 0.15, "review": 1 / 32, "opening": 0.5}
+
+
+@dataclass(frozen=True)
+class Plan:
+    """Everything about a search but its data. Values are oriented so that larger is better."""
+
+    model: Model
+    policy: Policy
+    size: int  # of the choice
+    floor: float
+    seed: int
+    budget: float = math.inf
+
+
+class Results(NamedTuple):
+    """Columns, as in `History`."""
+
+    alternative: Ints
+    replication: Ints
+    value: Floats
+    stated: Floats
+    seeded: Flags
+
+
+class Search:
+    def __init__(
+        self, plan: Plan, rules: Sequence[StoppingRule] = (), eligible: Flags | None = None, barred: Flags | None = None
+    ) -> None:
+        """`eligible` alternatives may be chosen in the end, and `barred` ones may not be measured."""
+        model, size = plan.model, plan.model.size
+        eligible = np.ones(size, np.bool_) if eligible is None else eligible
+        self.plan, self._rules = plan, rules
+        self.belief = model.belief(plan.policy.pooled)
+        self.goal = new_cut(plan.size, plan.floor, eligible)
+        turn = new_turn(eligible.copy(), plan.seed)
+        self._first_stage = _first_stage(plan, turn.luck)
+        self._step = Step(
+            belief=self.belief,
+            goal=self.goal,
+            chooser=plan.policy.build(model, self.belief),
+            quota=new_quota(self._first_stage.copy()),
+            turn=turn,
+            exact=model.exact,
+            barred=~eligible if barred is None else barred | ~eligible,
+        )
+        self.history = new_history(256)
+        self.observed = self._pending = self._failed = self._next_review = self._next_refit = 0
+        self.stop: Stop | None = None
+        self._run = specialise(Step.run, self._step, self.history, ASK, 0, 0.0, 1)
+        self._refit = specialise(type(self.belief).refit, self.belief, self.history)
+        self._chosen = specialise(type(self.goal).chosen, self.goal, self.belief.mean, 0)
+        self.review()
+
+    def ask(self, batch: int = 1) -> int:
+        """Choose an alternative and hold a place for its result, or return NOBODY. `batch` trials are yet to choose."""
+        trials = self.observed + self._pending + self._failed
+        alternative = self._run(self._step, self.history, ASK, trials, self.plan.budget - trials, batch)
+        self._pending += alternative >= 0
+        return alternative
+
+    def tell(
+        self, alternative: int, value: float, replication: int, seeded: bool, stated: float = 0.0, pending: bool = True
+    ) -> None:
+        entry = self.observed
+        if entry >= len(self.history.value) or replication >= len(self.history.value):
+            self.history = new_history(2 * max(entry, replication), self.history)
+        history = self.history
+        history.alternative[entry] = alternative
+        history.replication[entry] = replication
+        history.value[entry] = value
+        history.stated[entry] = stated
+        history.seeded[entry] = seeded
+        self._pending -= pending
+        self.observed = self._run(self._step, history, ANSWER if pending else ABSORB, entry + 1, 0.0, 1)
+        if self.observed >= self._next_review:
+            self.review()
+
+    def load(self, results: Results, *, replay: bool) -> None:
+        """Take in many results at the start: reviewing as if they had come one by one, or else just once."""
+        count = len(results.value)
+        self.history = new_history(max(count, int(results.replication.max(initial=0))) + 256, self.history)
+        for name, column in results._asdict().items():
+            getattr(self.history, name)[:count] = column
+        while self.observed < count:
+            self.observed = self._act(ABSORB, min(count, self._next_review) if replay else count)
+            if not replay:
+                self._next_review = self._next_refit = 0
+            if self.observed >= self._next_review:
+                self.review()
+
+    def reserve(self, alternative: int) -> None:
+        self._pending += 1
+        self._act(RESERVE, alternative)
+
+    def release(self, alternative: int, *, failed: bool = False, bar: bool = False) -> None:
+        """End a pending trial without a result. With `bar`, never measure its alternative again."""
+        self._pending -= 1
+        self._failed += failed
+        self._step.quota.failures[alternative] += failed
+        self._step.barred[alternative] |= bar
+        self._act(RELEASE, alternative)
+
+    def is_chosen(self, alternative: int) -> bool:
+        return self._chosen(self.goal, self.belief.mean, alternative)
+
+    def in_first_stage(self, alternative: int) -> bool:
+        return bool(self.belief.tally.taken[alternative] <= self._first_stage[alternative])
+
+    def scores(self) -> Floats:
+        step, scores = self._step, np.empty(self.plan.model.size)
+        trials = self.observed + self._pending + self._failed
+        step.turn.counts[:] = self.plan.budget - trials, 1
+        step.turn.stream.seek(trials)
+        step.chooser.fill(step.belief, step.goal, step.turn, scores)
+        return np.exp(scores) if self.plan.policy.in_logs else scores
+
+    def review(self) -> None:
+        observed, size = self.observed, self.plan.model.size
+        if observed >= self._next_refit:
+            hurried = self._refit(self.belief, self.history)
+            self._next_refit = observed + (1 if hurried else int(KN["refit"] * observed))
+        patience = max(int(KN["review"] * observed), size // 512, 1)
+        if self._rules:
+            self.goal.reset(self.belief.mean)
+            need = self._step.quota.need
+            need[:] = self._first_stage
+            stops = [rule.review(self.belief, self.goal, self.history, need) for rule in self._rules]
+            self.stop = next(filter(None, stops), None)
+            patience = int(min(patience, *(rule.patience() for rule in self._rules)))
+        self._next_review = observed + patience
+        self._act(PLAN, 0)
+
+    def _act(self, action: int, subject: int) -> int:
+        return self._run(self._step, self.history, action, subject, self.plan.budget - self.observed, 1)
+
+
+def _first_stage(plan: Plan, luck: Floats) -> Floats:
+    """The observations that each alternative gets before the policy has a say."""
+    model, policy = plan.model, plan.policy
+    needed = model.learns_prior or (model.learns_noise and not policy.pooled)
+    need = np.full(model.size, float(policy.first_stage * needed))
+    opening = max(KN["opening"] * plan.budget, 2)
+    if not policy.covers_everyone and opening < model.size and not model.exact.all():
+        need[luck >= np.partition(luck, int(opening))[int(opening)]] = 0
+    return need

@@ -1,0 +1,169 @@
+"""Works out a result from a campaign's trials."""
+
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from nextbest.beliefs.base import Posterior
+from nextbest.goals.odds import CutJudge, Odds
+from nextbest.numerics.arrays import Flags, Floats, Ints
+from nextbest.stopping.base import Stop
+from nextbest.study.alternatives import Listed
+from nextbest.study.campaign import Campaign
+from nextbest.study.display import counted
+from nextbest.study.ledger import PENDING
+from nextbest.study.result import LEVEL, Failure, Result, Standing
+
+_RUNNERS_UP = 5
+_NAMED = 5
+_CLEARLY_WORSE = 3.0  # posterior standard deviations beyond the tolerance
+
+
+def trial_name(trial: int) -> str:
+    return f"T{trial + 1}"
+
+
+@dataclass(frozen=True)
+class Standings:
+    """Every alternative's posterior, in the outcome's own sign."""
+
+    alternatives: Listed
+    posterior: Posterior
+    sign: float
+    counts: Ints
+    chosen: Flags
+
+    def figures(self, indices: Ints) -> tuple[Floats, Floats, Floats]:
+        estimate = self.sign * self.posterior.mean[indices] + 0.0
+        if not self.posterior.has_scale:
+            unbounded = np.full(len(indices), np.inf)
+            return np.where(self.counts[indices], estimate, np.nan), -unbounded, unbounded
+        low, high = np.sort(self.sign * np.array(self.posterior.interval(indices, LEVEL)), axis=0)
+        return estimate, low, high
+
+    def of(self, indices: Ints) -> list[Standing]:
+        columns = (column.tolist() for column in (indices, *self.figures(indices), self.counts[indices]))
+        return [
+            Standing(self.alternatives.id(index), self.alternatives.get(index), *figures)
+            for index, *figures in zip(*columns, strict=True)
+        ]
+
+    def __call__(self) -> dict[str, Any]:
+        size = len(self.alternatives)
+        figures: dict[str, Any] = dict(zip(("estimate", "low", "high"), self.figures(np.arange(size)), strict=True))
+        figures |= {"n_observations": self.counts, "chosen": self.chosen}
+        cells = [self.alternatives.cells(index) for index in range(size)]
+        names = dict.fromkeys(name for row in cells for name in row)
+        own = {
+            f"{name} (given)" if name in (*figures, "id") else name: [row.get(name) for row in cells] for name in names
+        }
+        return {"id": self.alternatives.ids, **own, **figures}
+
+
+@dataclass(frozen=True)
+class Decision:
+    """The best choice under the posterior of some results, or the one that a guarantee certifies."""
+
+    posterior: Posterior
+    ranking: Ints  # the eligible alternatives, the chosen first, then by estimate
+    chosen: Flags
+    counts: Ints
+    odds: Odds
+    stop: Stop | None
+
+
+def decide(campaign: Campaign, *, stop: Stop | None = None, first: int | None = None) -> Decision:
+    """Decide on all the results, or on the `first` so many. Classical policies too get the pooled posterior."""
+    plan = replace(campaign.plan, policy=replace(campaign.plan.policy, pooled=True))
+    search = campaign.fit(plan, first=first)
+    stop, eligible, counts = stop or search.stop, search.goal.eligible, search.belief.tally.taken.astype(np.int64)
+    posterior = plan.model.posterior(search.belief)
+    ranking = np.lexsort((counts == 0, -posterior.mean))
+    ranking = ranking[eligible[ranking]]
+    chosen = np.zeros(len(counts), np.bool_)
+    if stop is not None and stop.certified is not None:
+        chosen[stop.certified] = True
+    else:
+        chosen[ranking[: plan.size]] = posterior.mean[ranking[: plan.size]] > plan.floor
+    judge = CutJudge(chosen, eligible & ~chosen, plan.size, plan.floor, float(campaign.problem.tolerance or 0.0))
+    odds = posterior.judged_by(judge) if len(ranking) else Odds(1.0, 1.0, 0.0)
+    if not posterior.has_scale and (len(ranking) > plan.size or plan.floor > -np.inf):
+        unaided = replace(judge, tolerance=0.0)
+        chance = (
+            posterior.judged_by(unaided).probability_best if plan.floor == -np.inf else 0.5 ** min(len(ranking), 60)
+        )
+        odds = Odds(chance, chance, np.inf)
+    return Decision(posterior, ranking[np.argsort(~chosen[ranking], kind="stable")], chosen, counts, odds, stop)
+
+
+def summarise(campaign: Campaign, stop: Stop | None = None) -> Result:
+    """`stop` is why a run ended. Without it, the stopping rules are asked."""
+    problem, ledger, alternatives = campaign.problem, campaign.ledger, campaign.alternatives
+    decision = decide(campaign, stop=stop)
+    standings = Standings(alternatives, decision.posterior, problem.sign, decision.counts, decision.chosen)
+    places = int(decision.chosen.sum())
+    chosen, runners_up = standings.of(decision.ranking[:places]), standings.of(decision.ranking[places:][:_RUNNERS_UP])
+    answer: dict[str, Any] = {
+        "best": [standing.alternative for standing in chosen],
+        "best_id": [standing.id for standing in chosen],
+        "estimate": [standing.estimate for standing in chosen],
+        "interval": [(standing.low, standing.high) for standing in chosen],
+    }
+    if problem.goal is None:
+        nothing = {"estimate": problem.fallback, "interval": (problem.fallback, problem.fallback)}
+        answer = {name: values[0] if values else nothing.get(name) for name, values in answer.items()}
+    failures = [
+        Failure(trial_name(trial), alternatives.id(ledger.alternative[trial]), error)
+        for trial, error in ledger.errors.items()
+    ]
+    reason, notes = _stop_and_notes(campaign, decision, failures)
+    return Result(
+        **answer,
+        **vars(decision.odds),
+        chosen=chosen,
+        runners_up=runners_up,
+        n_observations=len(ledger.order),
+        n_pending=ledger.status.count(PENDING),
+        failures=failures,
+        set_aside=[alternatives.id(index) for index in ledger.set_aside],
+        stop_reason=reason,
+        guarantee_reached=None if problem.confidence is None else reason == "confidence",
+        confidence=problem.confidence,
+        tolerance=float(problem.tolerance or 0.0),
+        notes=notes,
+        seed=problem.seed or 0,
+        columns=standings,
+    )
+
+
+def _stop_and_notes(campaign: Campaign, decision: Decision, failures: list[Failure]) -> tuple[str | None, list[str]]:
+    ledger, stop = campaign.ledger, decision.stop
+    reason, notes = (stop.reason, [stop.note] * bool(stop.note)) if stop else (None, [])
+    open_to_measure = decision.ranking[~ledger.flags(ledger.given_up)[decision.ranking]]
+    if reason is None and (campaign.plan.model.exact & (decision.counts > 0))[open_to_measure].all():
+        reason = "exhausted"
+    if failures:
+        first = failures[0]
+        notes.append(
+            f"{counted(len(failures), 'trial')} failed. The first was {first.trial}, of {first.id}: {first.error}"
+        )
+    if ledger.set_aside:
+        notes.append(f"Set aside, because every trial failed: {_names(campaign, ledger.set_aside)}.")
+    if campaign.problem.confidence is not None and (suspects := _failing_contenders(campaign, decision)):
+        notes.append(f"Failed trials can bias the estimates of {_names(campaign, suspects)}, so there is no guarantee.")
+        reason = "failures" if reason == "confidence" else reason
+    return reason, notes
+
+
+def _failing_contenders(campaign: Campaign, decision: Decision) -> list[int]:
+    mean, sd = decision.posterior.mean, decision.posterior.sd
+    weakest = max(mean[decision.chosen].min(), campaign.plan.floor) if decision.chosen.any() else campaign.plan.floor
+    near = mean + _CLEARLY_WORSE * sd + (campaign.problem.tolerance or 0.0) >= weakest
+    failing = campaign.ledger.flags([campaign.ledger.alternative[trial] for trial in campaign.ledger.errors])
+    return [int(index) for index in decision.ranking[(failing & near)[decision.ranking]]]
+
+
+def _names(campaign: Campaign, indices: list[int]) -> str:
+    more = f" and {len(indices) - _NAMED:,} more" * (len(indices) > _NAMED)
+    return ", ".join(map(campaign.alternatives.id, indices[:_NAMED])) + more

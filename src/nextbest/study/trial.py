@@ -1,0 +1,42 @@
+"""One measurement: asked for, or reported unasked."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+from nextbest.study.campaign import Campaign
+from nextbest.study.ledger import DONE, STATUS_NAMES
+from nextbest.study.summary import trial_name
+
+
+@dataclass(frozen=True)
+class Trial:
+    """A trial as it stood when this object was made."""
+
+    id: str
+    alternative: Any = field(hash=False)
+    alternative_id: str
+    seed: int  # for the measurement's random numbers
+    replicate: bool  # whether its alternative had a trial before
+    reason: str | None  # why it was suggested
+    status: str  # "pending", "done", "failed", "cancelled" or "retracted"
+    value: float | None = None
+    standard_error: float | None = None
+    error: str | None = None
+    test: None = None  # every trial is of the one real test
+
+
+def view(campaign: Campaign, trial: int) -> Trial:
+    ledger = campaign.ledger
+    alternative, status = ledger.alternative[trial], ledger.status[trial]
+    return Trial(
+        id=trial_name(trial),
+        alternative=campaign.alternatives.get(alternative),
+        alternative_id=campaign.alternatives.id(alternative),
+        seed=campaign.seed(trial),
+        replicate=ledger.replication[trial] > 0,
+        reason=ledger.notes.get(trial),
+        status=STATUS_NAMES[status],
+        value=ledger.value[trial] if status == DONE else None,
+        standard_error=ledger.sd.get(trial),
+        error=ledger.errors.get(trial),
+    )
