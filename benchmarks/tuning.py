@@ -67,7 +67,7 @@ def main():
     parser.add_argument("--only", choices=["reference", "paper", "responses", "speed"])
     parser.add_argument("--data", type=Path, help="the folder that holds fertiliser/ and pricing/")
     parser.add_argument("--reference", type=Path, help="by default, spec/tuning-reference.csv beside the data folder")
-    parser.add_argument("--runs", type=int, default=200)
+    parser.add_argument("--runs", type=int, default=100)
     parser.add_argument("--policies", nargs="+", choices=POLICIES, default=["tuner", "thompson", "mean+sd"])
     parser.add_argument("--responses", nargs="+", help="the families to run; by default, all")
     options = parser.parse_args()

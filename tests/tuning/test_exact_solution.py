@@ -93,7 +93,9 @@ def test_steady_regret_matches_its_sum(bounds):
     ("one", "other"), [((1, 9999), (1, 10001)), ((0, 9999), (0, 10001)), ((30, 11.11), (30, 11.112))]
 )
 def test_the_table_meets_its_asymptotic_form(one, other):
-    assert solved(*one, 100) == pytest.approx(solved(*other, 100), rel=3e-3, abs=1e-5)
+    (choice, later), (other_choice, other_later) = solved(*one, 100), solved(*other, 100)
+    assert choice == pytest.approx(other_choice, abs=1e-5)
+    assert 1 / one[1] + later == pytest.approx(1 / other[1] + other_later, rel=3e-3)
 
 
 def test_extreme_beliefs_reach_their_limits():

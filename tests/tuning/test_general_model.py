@@ -11,7 +11,7 @@ from nextbest.tuning.exact.cache import load_table
 from nextbest.tuning.exact.table import decide, later_regret
 from nextbest.tuning.general import prior as hypotheses
 from nextbest.tuning.general.basis import features, make_basis, payoffs
-from nextbest.tuning.general.peaks import climb, levels_around_peak
+from nextbest.tuning.general.peaks import survey
 from nextbest.tuning.general.posterior import fit
 
 
@@ -84,8 +84,8 @@ def test_known_coefficients_are_kept_and_the_others_learnt(run, known):
 def test_climbing_ends_where_no_single_input_can_do_better(unit_cost):
     basis, _ = setup_for([(2, 5), (-1, 1), (0, 10)], unit_cost=unit_cost)
     weights = np.random.default_rng(0).normal(size=(20, basis.size))
-    levels = levels_around_peak(basis, weights[:1])
-    for response, peak in zip(weights, climb(basis, weights, levels), strict=True):
+    levels, peaks = survey(basis, weights[:1], weights)
+    for response, peak in zip(weights, peaks, strict=True):
         rivals = np.vstack([np.where(axis, levels, peak) for axis in np.eye(3, dtype=bool)])
         assert (payoffs(basis, rivals) @ response).max() == pytest.approx(payoffs(basis, peak[None])[0] @ response)
 

@@ -48,7 +48,7 @@ def make_grid(low: float, high: float) -> Grid:
     even = low == -high
     reach = min(1.0, max(-low, high))  # small inputs teach slowly, which stretches every scale of belief
     limit = 1e4 * max(1 / reach, low / 10, -high / 10)
-    clusters = [_Cluster(0.0, 0.15 * max(1.0, 0.01 / reach), 20 / reach, 0.08 if even else 0.12)]
+    clusters = [_Cluster(0.0, 0.15 * max(1.0, 0.01 / reach), 20 / reach, 0.092 if even else 0.12)]
     for edge in (low, high):
         if 0.1 < abs(edge) < 1e3:
             scale = 0.3 / max(1.0, abs(edge))
@@ -57,7 +57,7 @@ def make_grid(low: float, high: float) -> Grid:
         means = _nodes(clusters, 0.0, limit)
     else:
         means = np.concatenate([_nodes(clusters, -limit, 0.0)[:-1], _nodes(clusters, 0.0, limit)])
-    inputs = _nodes([_Cluster(0.0, 0.25 * reach, 40.0, 0.17)], 0.0 if even else max(low, -limit), min(high, limit))
+    inputs = _nodes([_Cluster(0.0, 0.25 * reach, 40.0, 0.19)], 0.0 if even else max(low, -limit), min(high, limit))
     rows = math.ceil(math.log(TOP_PRECISION / (0.01 * reach**2)) / LOG_PRECISION_STEP)
     precisions = TOP_PRECISION * np.exp(LOG_PRECISION_STEP * np.arange(-rows, 1))
     return Grid(low, high, means, precisions, inputs, *_heat_modes(means))

@@ -122,13 +122,17 @@ class ExactModel:
 
     def _belief(self, evidence: Evidence) -> tuple[float, float, float]:
         """The posterior mean and precision, and the precision that pending results will add."""
-        squares, cross, pending = _sums(
+        squares, cross, pending = self._sums(
             evidence.inputs, evidence.outputs, self._intercept, self._sign * self._curvature
         )
         mean, precision = self._prior
         area = self._input_unit**2
         precision += squares / area
         return mean + (cross / self._slope_unit - mean * squares) / area / precision, precision, pending / area
+
+    @cached_property
+    def _sums(self) -> Callable[[Floats, Floats, float, float], tuple[float, float, float]]:
+        return specialise(_sums, np.empty((2, 1)), np.empty(2), 0.0, 0.0)
 
     @cached_property
     def _table(self) -> Table:

@@ -9,18 +9,20 @@ plus the regret that its observation saves in all later periods.
 The knowledge gradient is the same sum with no later observations, which is why it explores too much.
 """
 
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
 
 from nextbest.numerics.arrays import Floats
 from nextbest.tuning.general.basis import SLOPE, Basis, as_payoffs, features
-from nextbest.tuning.general.peaks import climb, levels_around_peak
+from nextbest.tuning.general.peaks import survey
 from nextbest.tuning.general.posterior import Posterior
 from nextbest.tuning.history import Evidence
 from nextbest.tuning.space import Space
 
 _DRAWS = 128
+MOST_DRAWS = 2048
 _WANDERING = 0.7  # the share of later periods taken to be at the draws' peaks, at first
 _SETTLING = 10  # periods per input after which that share has halved: exploring put off for so long will not happen
 _WANDERING_AT_EDGE = 0.03  # an input held at its bound does not move with the belief
@@ -31,27 +33,33 @@ _STRETCHES = (0.3, 0.6, 1.0, 1.6)
 class Draws(NamedTuple):
     """Responses drawn from the belief, and their peaks."""
 
+    levels: Floats  # (level, input): the allowed inputs that were searched, of which the first is the best known
     root: Floats  # root @ root.T is the covariance
     weights: Floats  # (draw, column)
     peaks: Floats  # (draw, input)
 
 
-def draw(basis: Basis, belief: Posterior, levels: Floats, count: int, rng: np.random.Generator) -> Draws:
-    """Draw in opposite pairs, with a root that changes continuously with the belief."""
+@lru_cache(maxsize=8)
+def _normals(seed: int, size: int) -> Floats:
+    """Standard normal rows in opposite pairs. Each period reads its own stretch, which is cheaper than drawing anew."""
+    half = np.random.default_rng(seed).standard_normal((MOST_DRAWS // 2, size))
+    return np.hstack([half, -half]).reshape(MOST_DRAWS, size)
+
+
+def draw(basis: Basis, belief: Posterior, count: int, seed: int, period: int) -> Draws:
+    """Draw with a root that changes continuously with the belief, so that rounding cannot reshuffle the draws."""
     variances = belief.covariance.diagonal()
     jitter = 1e-10 * variances + 1e-20 * belief.noise_sd**2
     root = np.asarray(np.linalg.cholesky(belief.covariance + np.diag(jitter)), dtype=np.float64)
-    steps = rng.standard_normal((count // 2, basis.size)) @ root.T
-    weights = belief.mean + np.concatenate([steps, -steps])
-    return Draws(root, weights, climb(basis, weights, levels))
+    first = period * (count + 2) % (MOST_DRAWS - count + 2)
+    weights = belief.mean + _normals(seed, basis.size)[first : first + count] @ root.T
+    levels, peaks = survey(basis, belief.mean[None], weights)
+    return Draws(levels, root, weights, peaks)
 
 
-def choose(space: Space, basis: Basis, belief: Posterior, evidence: Evidence, rng: np.random.Generator) -> Floats:
-    """The input for the next period."""
-    levels = levels_around_peak(basis, belief.mean[None])
-    if evidence.left <= 1:
-        return np.array(levels[0])
-    root, weights, peaks = draw(basis, belief, levels, _DRAWS, rng)
+def choose(space: Space, basis: Basis, belief: Posterior, evidence: Evidence, seed: int) -> Floats:
+    """The input for the next period, when at least one more follows it."""
+    levels, root, weights, peaks = draw(basis, belief, _DRAWS, seed, len(evidence.outputs))
     candidates = _candidates(space, levels, peaks)
     pending = evidence.inputs[np.isnan(evidence.outputs)]
     count, inputs = len(candidates), np.concatenate([candidates, peaks, pending])

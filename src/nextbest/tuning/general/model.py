@@ -7,16 +7,14 @@ import numpy as np
 
 from nextbest.numerics.arrays import Flags, Floats
 from nextbest.tuning.general.basis import Basis, features, make_basis, payoffs
-from nextbest.tuning.general.lookahead import Draws, choose, draw
-from nextbest.tuning.general.peaks import levels_around_peak
+from nextbest.tuning.general.lookahead import MOST_DRAWS, Draws, choose, draw
+from nextbest.tuning.general.peaks import survey
 from nextbest.tuning.general.posterior import Posterior, fit
 from nextbest.tuning.general.prior import WeightPrior, drift_features, drift_spans, weight_prior
 from nextbest.tuning.history import Evidence
 from nextbest.tuning.result import LIKELY, Findings
 from nextbest.tuning.settings import Settings
 from nextbest.tuning.space import Space
-
-_REPORT_DRAWS = 2000
 
 
 class GeneralModel:
@@ -29,14 +27,17 @@ class GeneralModel:
         """The next input. If the one wanted is out of reach of the `last`, it is as near as it can be."""
         settings, space = self._settings, self._settings.space
         basis, belief = self._fit(evidence)
-        rng = np.random.default_rng([settings.seed, len(evidence.outputs)])
-        if not len(evidence.outputs) and not settings.intercept:
+        count = len(evidence.outputs)
+        if not count and not settings.intercept:
             # One output cannot be compared with anything, so there is nothing to gain by exploring.
             wanted = _best(basis, belief) if last is None else space.snap(last)
-        elif evidence.left > 1 and not belief.noise_known and np.count_nonzero(~np.isnan(evidence.outputs)) > 2:
-            wanted = _farthest(space, evidence.inputs, rng)  # every output so far is the same
+        elif evidence.left <= 1:
+            wanted = _best(basis, belief)
+        elif not belief.noise_known and np.count_nonzero(~np.isnan(evidence.outputs)) > 2 and not settings.quadratic:
+            # Every output so far is the same.
+            wanted = _farthest(space, evidence.inputs, np.random.default_rng([settings.seed, count]))
         else:
-            wanted = choose(space, basis, belief, evidence, rng)
+            wanted = choose(space, basis, belief, evidence, settings.seed)
         return space.tidy(np.clip(wanted, *space.within_reach(last))) if space.restricted else wanted
 
     def expected_output(self, evidence: Evidence) -> float:
@@ -60,8 +61,8 @@ class GeneralModel:
         """Summarise draws from the belief."""
         space = self._settings.space
         basis, belief = self._fit(evidence)
-        levels = levels_around_peak(basis, belief.mean[None])
-        best, draws = levels[0], draw(basis, belief, levels, _REPORT_DRAWS, np.random.default_rng(self._settings.seed))
+        draws = draw(basis, belief, MOST_DRAWS, self._settings.seed, 0)
+        best = draws.levels[0]
         low, high = np.quantile(draws.peaks, [0.025, 0.975], axis=0, method="nearest")
         at_edge = space.at_edge(best)
         not_concave = at_edge & _sags(space, basis, draws, best)
@@ -110,7 +111,7 @@ def _setup(settings: Settings, lowest: tuple[float], highest: tuple[float], span
 
 
 def _best(basis: Basis, belief: Posterior) -> Floats:
-    return np.array(levels_around_peak(basis, belief.mean[None])[0])
+    return np.array(survey(basis, belief.mean[None], belief.mean[None])[0][0])
 
 
 def _farthest(space: Space, tried: Floats, rng: np.random.Generator) -> Floats:

@@ -91,9 +91,9 @@ def climb(basis: Basis, weights: Floats, levels: Floats) -> Floats:
 
 
 @allocating_kernel
-def levels_around_peak(basis: Basis, weights: Floats) -> Floats:
-    """Close in on the peak of one response, given as (1, column) weights. The first level is the peak."""
+def survey(basis: Basis, mean: Floats, draws: Floats) -> tuple[Floats, Floats]:
+    """Close in on the peak of the (1, column) mean. Return the levels around it, and the draws' peaks among those."""
     levels = levels_around(basis, basis.axes[CENTRE])
     for _ in range(2 + levels.shape[1]):
-        levels = levels_around(basis, climb(basis, weights, levels)[0])
-    return levels
+        levels = levels_around(basis, climb(basis, mean, levels)[0])
+    return levels, climb(basis, draws, levels)

@@ -75,7 +75,8 @@ def _average(sums: _Sums, prior: WeightPrior, noise_sd: float) -> Posterior:
     """One eigendecomposition for each shape serves all its hypotheses."""
     # Integrate out the free weights: they are `fitted`, plus their share of `lift @ scaled weights`, plus noise.
     free = prior.free
-    free_covariance = free @ np.linalg.inv(free.T @ sums.gram @ free + prior.free_precision * noise_sd**2) @ free.T
+    precision = free.T @ sums.gram @ free + prior.free_precision * noise_sd**2
+    free_covariance = free @ (1 / precision if len(precision) == 1 else np.linalg.inv(precision)) @ free.T
     fitted = free_covariance @ sums.cross
     lift = prior.scaled - free_covariance @ sums.gram @ prior.scaled
     gram = prior.scaled.T @ sums.gram @ lift
