@@ -1,0 +1,26 @@
+"""`nextbest report`."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+from nextbest.cli import options
+from nextbest.cli.output import answer
+
+
+def report(
+    path: Annotated[Path, Argument(metavar="STUDY", help="The study file.")],
+    out: Annotated[Path | None, Option(metavar="FILE", help="Default: beside the study, ending in .html.")] = None,
+    title: Annotated[str | None, Option(metavar="TEXT", help="Default: the name of the study file.")] = None,
+    as_json: options.Json = False,
+) -> None:
+    """Write one web page with the recommendation and the evidence."""
+    from nextbest.study.study import Study
+
+    with Study.open(path) as study:
+        from nextbest.report.contents import write_report
+
+        result = study.result()
+        page = write_report(study.campaign, result, out or path.with_suffix(".html"), title)
+    answer(f"Wrote {page}", result.to_dict() | {"report": str(page)}, as_json)

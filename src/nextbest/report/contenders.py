@@ -1,0 +1,70 @@
+"""Intervals for the alternatives on either side of the choice."""
+
+from functools import partial
+
+import numpy as np
+from matplotlib.axes import Axes
+
+from nextbest.numerics.arrays import Ints
+from nextbest.report.drawing import ALERT, CHOSEN, OTHER, label_numbers, label_rows
+from nextbest.report.findings import STANDING_HEADER, Findings
+from nextbest.report.section import Chart, Section, Table, Text
+from nextbest.study import display
+from nextbest.study.result import Standing
+
+_ROWS, _LEADERS, _FEWEST_RIVALS = 12, 3, 5
+
+
+def contenders(findings: Findings) -> Section:
+    places = _places(findings) if findings.has_answer else np.zeros(0, np.int64)
+    if not len(places):
+        return Section("The contenders", [])
+    standings = findings.standings.of(findings.ranking[places])
+    chosen = len(findings.result.chosen)
+    table = Table(
+        f"The contenders in figures ({len(places)} of {len(findings.ranking):,})",
+        ["rank", *STANDING_HEADER],
+        [[f"{place + 1:,}", *display.cells(standing)] for place, standing in zip(places, standings, strict=True)],
+        numeric=range(2, len(STANDING_HEADER) + 1),
+        marked=(places < chosen).tolist(),
+    )
+    text = "Each dot is an estimate, and its line is a 95% interval for the true value."
+    if not any(0 < standing.high - standing.low < np.inf for standing in standings):
+        text = "Each dot is an alternative's value, as far as it is known."
+    if places[-1] >= len(places):
+        text += " Shown are the leaders, and those on either side of the cut."
+    chart = Chart(
+        "contenders",
+        "Estimates and 95% intervals of the contenders, as in the table that follows.",
+        partial(_draw, findings, places, standings),
+        height=1.1 + 0.23 * len(places),
+    )
+    return Section("The contenders", [Text(text), chart, table])
+
+
+def _places(findings: Findings) -> Ints:
+    """Places in the ranking. In a long choice the doubt is at the cut, so the middle of it is skipped."""
+    end = min(max(len(findings.result.chosen) + _FEWEST_RIVALS, _ROWS), len(findings.ranking))
+    places = np.arange(end)
+    if end > _ROWS + _LEADERS:
+        places = np.concatenate([places[:_LEADERS], places[-2 * _FEWEST_RIVALS :]])
+    return places[np.isfinite(findings.standings.figures(findings.ranking[places])[0])]
+
+
+def _draw(findings: Findings, places: Ints, standings: list[Standing], axes: Axes) -> None:
+    estimate, low, high = np.array([(each.estimate, each.low, each.high) for each in standings]).T
+    rows, is_chosen = np.arange(len(places)), places < len(findings.result.chosen)
+    for members, colour, fill, label in ((is_chosen, CHOSEN, CHOSEN, "chosen"), (~is_chosen, OTHER, "w", "not chosen")):
+        if members.any():
+            bounded = members & np.isfinite(high - low)
+            axes.hlines(rows[bounded], low[bounded], high[bounded], colors=colour, linewidth=2)
+            axes.plot(estimate[members], rows[members], "o", color=colour, mfc=fill, mew=1.5, ms=6, label=label)
+    for row in np.flatnonzero(np.diff(places) > 1):
+        skipped = f"{places[row + 1] - places[row] - 1:,} more"
+        axes.axhline(row + 0.5, color=OTHER, linestyle=":", linewidth=1, label=skipped)
+    if findings.bar:
+        name, value = findings.bar
+        axes.axvline(value, color=ALERT, linestyle="--", linewidth=1.2, label=f"{name} {display.figure(value, 0)}")
+    label_rows(axes, [standing.id for standing in standings])
+    label_numbers(axes, axes.xaxis, f"{findings.quantity} ({findings.direction})")
+    axes.grid(axis="x")

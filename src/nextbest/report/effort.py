@@ -1,0 +1,56 @@
+"""Where the observations went."""
+
+from functools import partial
+
+import numpy as np
+from matplotlib.axes import Axes
+
+from nextbest.numerics.arrays import Flags, Ints
+from nextbest.report.drawing import CHOSEN, FAINT, OTHER, label_numbers, label_rows
+from nextbest.report.findings import Findings
+from nextbest.report.section import Chart, Part, Section, Text
+from nextbest.study.display import counted
+
+_BARS = 10
+
+
+def effort(findings: Findings) -> Section:
+    counts, chosen = findings.standings.counts, findings.standings.chosen
+    total, measured = int(counts.sum()), int(np.count_nonzero(counts))
+    if not total:
+        return Section("Where the effort went", [])
+    parts: list[Part] = [Text(_in_words(counts, chosen))]
+    if total > measured and len(counts) > 1:
+        busiest = np.lexsort((~chosen, -counts))[: min(measured, _BARS)]
+        description = "The number of observations of the most measured alternatives."
+        parts.append(Chart("effort", description, partial(_draw, findings, busiest), 1.2 + 0.23 * len(busiest)))
+    return Section("Where the effort went", parts)
+
+
+def _in_words(counts: Ints, chosen: Flags) -> str:
+    total, measured, size = int(counts.sum()), np.count_nonzero(counts), len(counts)
+    reach = f"{measured:,} of the {size:,}" if measured < size else f"all {size:,}"
+    text = f"{counted(total, 'observation')} went to {f'{reach} alternatives' if size > 1 else 'the only alternative'}"
+    if total == measured:
+        return f"{text}, with no repeats."
+    if size == 1 or chosen.sum() != 1:
+        return f"{text}."
+    even = f"about {total / size:,.0f}" if total >= size else "less than one"
+    return f"{text}. The choice had {counts[chosen].sum():,} of them; an even split would have given it {even}."
+
+
+def _draw(findings: Findings, busiest: Ints, axes: Axes) -> None:
+    counts, is_chosen = findings.standings.counts, findings.standings.chosen[busiest]
+    names = [findings.campaign.alternatives.id(index) for index in busiest.tolist()]
+    for members, colour, label in ((is_chosen, CHOSEN, "chosen"), (~is_chosen, OTHER, "not chosen")):
+        if members.any():
+            lengths = counts[busiest[members]]
+            bars = axes.barh(np.flatnonzero(members), lengths, height=0.65, color=colour, label=label)
+            axes.bar_label(bars, [f"{length:,}" for length in lengths], padding=3)
+    if len(rest := np.delete(counts, busiest)):
+        bars = axes.barh(len(names), rest.mean(), height=0.65, color=FAINT)
+        axes.bar_label(bars, [f"{rest.mean():,.{1 if rest.mean() >= 1 else 2}f} on average"], padding=3)
+        names.append(counted(len(rest), "other"))
+    axes.margins(x=0.15)
+    label_rows(axes, names)
+    label_numbers(axes, axes.xaxis, "observations", whole=True)

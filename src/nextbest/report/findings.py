@@ -1,0 +1,58 @@
+"""What the sections of a study's report share."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from nextbest.goals import Above
+from nextbest.numerics.arrays import Ints
+from nextbest.report.text import shortened
+from nextbest.study import display
+from nextbest.study.campaign import Campaign
+from nextbest.study.result import Result
+from nextbest.study.summary import Standings, decide
+
+STANDING_HEADER = ("alternative", "estimate", "95% interval", "results")
+_MEANS = {"binary": "success rate", "count": "mean count", "duration": "mean duration"}
+
+
+@dataclass(frozen=True)
+class Findings:
+    campaign: Campaign
+    result: Result
+    standings: Standings
+    ranking: Ints  # the eligible alternatives: the chosen first, then by estimate
+
+    @classmethod
+    def of(cls, campaign: Campaign, result: Result) -> "Findings":
+        standings, ranking = result.columns, decide(campaign).ranking
+        assert isinstance(standings, Standings)
+        # The choice that a run certified need not be the one that a fresh decision makes.
+        return cls(campaign, result, standings, ranking[np.argsort(~standings.chosen[ranking], kind="stable")])
+
+    @property
+    def has_answer(self) -> bool:
+        return bool(display.rows(self.result))
+
+    @property
+    def quantity(self) -> str:
+        """What is estimated for each alternative."""
+        problem = self.campaign.problem
+        return shortened(problem.value, 24) if problem.value else _MEANS.get(problem.outcome, "value")
+
+    @property
+    def direction(self) -> str:
+        return "lower is better" if self.campaign.problem.minimize else "higher is better"
+
+    @property
+    def bar(self) -> tuple[str, float] | None:
+        """The name and the value of what an alternative must beat to be chosen."""
+        problem = self.campaign.problem
+        if isinstance(problem.goal, Above):
+            return "threshold", float(problem.goal.threshold)
+        return None if problem.fallback is None else ("fallback", float(problem.fallback))
+
+
+def some_of(shown: int, total: int, end: str = "first") -> str:
+    """How a caption ends, so that a table never passes for complete when it is not."""
+    return f"({total:,})" if shown == total else f"(the {end} {shown:,} of {total:,})"

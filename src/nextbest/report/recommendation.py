@@ -1,0 +1,86 @@
+"""The first section: what to choose, and how sure that is."""
+
+import math
+
+from nextbest.goals import Above, Top
+from nextbest.report.findings import STANDING_HEADER, Findings, some_of
+from nextbest.report.section import Facts, Part, Section, Table, Text
+from nextbest.report.text import shortened, without_folders
+from nextbest.study import display
+from nextbest.study.outlook import lucky_result
+from nextbest.tables.cells import spell
+
+_MOST_ROWS, _MOST_COLUMNS, _MOST_CELLS = 500, 6, 24
+_LONGEST_CELL = 120
+
+
+def goal(findings: Findings) -> str:
+    problem, quantity = findings.campaign.problem, findings.quantity
+    among = f"Among {display.counted(len(findings.campaign.alternatives), 'alternative')}"
+    if isinstance(problem.goal, Above):
+        side = "below" if problem.minimize else "above"
+        return f"{among}, find all whose {quantity} is {side} {display.figure(problem.goal.threshold, 0)}."
+    wanted = f"{problem.goal.count:,}" if isinstance(problem.goal, Top) else "one"
+    unless = (
+        "" if problem.fallback is None else f", if better than the fallback of {display.figure(problem.fallback, 0)}"
+    )
+    return f"{among}, find the {wanted} with the {'lowest' if problem.minimize else 'highest'} {quantity}{unless}."
+
+
+def recommendation(findings: Findings) -> Section:
+    result = findings.result
+    parts: list[Part] = [Text(display.headline(result), "lead")]
+    if findings.has_answer:
+        parts += [*_own_columns(findings), Facts(display.facts(result))]
+    parts += [Text(note, "note") for note in _notes(findings)]
+    if findings.has_answer and len(result.chosen) > 1:
+        parts += _chosen_rows(findings)
+    return Section("Recommendation", parts)
+
+
+def _cells(findings: Findings, index: int) -> dict[str, str]:
+    """Without the column of first results, which would be taken for the estimate."""
+    cells, value = findings.campaign.alternatives.cells(index), (findings.campaign.problem.value or "").casefold()
+    return {name: shortened(spell(cell), _LONGEST_CELL) for name, cell in cells.items() if name.casefold() != value}
+
+
+def _own_columns(findings: Findings) -> list[Part]:
+    if len(findings.result.chosen) != 1:
+        return []
+    filled = [(name, cell) for name, cell in _cells(findings, int(findings.ranking[0])).items() if cell]
+    return [Facts(filled[:_MOST_CELLS], "cells"), *_left_out(len(filled) - _MOST_CELLS)] if filled else []
+
+
+def _chosen_rows(findings: Findings) -> list[Part]:
+    chosen = findings.result.chosen[:_MOST_ROWS]
+    own = [_cells(findings, index) for index in findings.ranking[: len(chosen)].tolist()]
+    every_name = list(dict.fromkeys(name for cells in own for name in cells))
+    names = every_name[:_MOST_COLUMNS]
+    rows = [
+        [*display.cells(standing), *(cells.get(name, "") for name in names)]
+        for standing, cells in zip(chosen, own, strict=True)
+    ]
+    caption = f"The chosen alternatives {some_of(len(chosen), len(findings.result.chosen), 'best')}"
+    table = Table(caption, [*STANDING_HEADER, *names], rows, numeric=range(1, len(STANDING_HEADER)))
+    return [table, *_left_out(len(every_name) - _MOST_COLUMNS)]
+
+
+def _left_out(columns: int) -> list[Part]:
+    return [Text(f"Not shown: {display.counted(columns, 'more column')}.", "aside")] if columns > 0 else []
+
+
+def _notes(findings: Findings) -> list[str]:
+    result, campaign = findings.result, findings.campaign
+    notes = [without_folders(note) for note in result.notes]
+    if findings.has_answer and math.isinf(result.expected_loss):
+        notes.append("There are too few results to tell a real difference from noise, so this is only a first guess.")
+    elif findings.has_answer and result.probability_good < 0.5 and not result.guarantee_reached:
+        notes.append(
+            "This is the best bet so far, but it is not settled: more likely than not, there is a better choice."
+        )
+    if result.guarantee_reached is False:
+        notes.append("The guarantee that was asked for is not reached, so nothing here is guaranteed.")
+    if excluded := len(campaign.ledger.excluded):
+        notes.append(f"Excluded from the choice: {display.counted(excluded, 'alternative')}.")
+    lucky = lucky_result(campaign, result)
+    return [*notes, lucky] if lucky else notes

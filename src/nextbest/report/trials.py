@@ -1,0 +1,88 @@
+"""The record: results, and the trials that are pending, failed or were amended."""
+
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+
+import numpy as np
+
+from nextbest.report.findings import Findings, some_of
+from nextbest.report.section import Part, Section, Table, Text
+from nextbest.report.text import without_folders
+from nextbest.report.timeline import timeline
+from nextbest.study.display import counted, figure
+from nextbest.study.ledger import DONE, STATUS_NAMES, Ledger
+from nextbest.study.summary import trial_name
+
+_MOST_RESULTS, _MOST_OTHERS = 200, 100
+_TYPED_DIGITS = 8
+
+
+def trials(findings: Findings) -> Section:
+    ledger = findings.campaign.ledger
+    if not len(ledger):
+        return Section("The results", [])
+    withdrawn = _withdrawn(ledger)
+    parts: list[Part] = [Text(_tally(ledger, withdrawn))]
+    if ledger.order:
+        parts.append(timeline(findings, [trial for trial in withdrawn if ledger.status[trial] == DONE]))
+    parts += _tables(findings, withdrawn)
+    if len(ledger.order) > _MOST_RESULTS and findings.campaign.store:
+        parts.append(Text("The study file holds every trial, and “nextbest export” lists them.", "aside"))
+    return Section("The results", parts)
+
+
+def _withdrawn(ledger: Ledger) -> dict[int, list[float]]:
+    """The trials that were corrected or retracted, with the values that they had. A failure had none."""
+    values = defaultdict(list)
+    for trial, value in sorted(ledger.withdrawn):
+        values[trial].append(value)
+    amended = (event.trial for event in ledger.amendments if event.kind != "cancel")
+    return {trial: values[trial] for trial in amended if trial is not None}
+
+
+def _tally(ledger: Ledger, withdrawn: dict[int, list[float]]) -> str:
+    counts = {name: ledger.status.count(status) for status, name in enumerate(STATUS_NAMES)}
+    states = ", ".join(f"{count:,} {name}" for name, count in counts.items() if count)
+    text = counted(len(ledger), "trial") + (
+        ", with none pending or failed." if counts["done"] == len(ledger) else f": {states}."
+    )
+    return text + f" Corrected or retracted: {len(withdrawn):,}." * bool(withdrawn)
+
+
+def _tables(findings: Findings, withdrawn: dict[int, list[float]]) -> list[Table]:
+    ledger, alternatives = findings.campaign.ledger, findings.campaign.alternatives
+    values = np.array(ledger.value)[ledger.told]
+    precision = float(np.median(np.abs(values - np.median(values)))) / 100 if len(values) else 0.0
+
+    def number(value: float) -> str:
+        """As it was typed, or else without a simulator's meaningless digits."""
+        return figure(value, 0.0 if float(f"{value:.{_TYPED_DIGITS}g}") == value else precision)
+
+    def now(trial: int) -> str:
+        if ledger.status[trial] != DONE:
+            return STATUS_NAMES[ledger.status[trial]]
+        return number(ledger.value[trial]) + (f" ± {number(ledger.sd[trial])}" if trial in ledger.sd else "")
+
+    def was(trial: int) -> str:
+        return "; ".join(map(number, withdrawn[trial])) or "failed"
+
+    def table(title: str, listed: Sequence[int], columns: dict[str, Callable[[int], str]], most: int) -> Table:
+        latest = listed[-most:]
+        return Table(
+            f"{title} {some_of(len(latest), len(listed), 'latest')}",
+            ["trial", "alternative", *columns],
+            [
+                [trial_name(trial), alternatives.id(ledger.alternative[trial]), *(of(trial) for of in columns.values())]
+                for trial in latest
+            ],
+            numeric=[place for place, of in enumerate(columns.values(), 2) if of in (was, now)],
+            marked=[findings.has_answer and findings.standings.chosen[ledger.alternative[trial]] for trial in latest],
+        )
+
+    tables = [
+        table("Pending", ledger.pending, {"why": lambda trial: ledger.notes.get(trial, "")}, _MOST_OTHERS),
+        table("Failed", list(ledger.errors), {"error": lambda t: without_folders(ledger.errors[t])}, _MOST_OTHERS),
+        table("Corrected or retracted", list(withdrawn), {"was": was, "now": now}, _MOST_OTHERS),
+        table("Results", ledger.order, {"result" + " ± standard error" * bool(ledger.sd): now}, _MOST_RESULTS),
+    ]
+    return [table for table in tables if table.rows]
