@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from functools import partial
+from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -37,7 +38,7 @@ def _draw(findings: Findings, corrected: Sequence[int], axes: Axes) -> None:
     # These have no value, so they sit on the axis.
     for listed, marker, colour, label in ((ledger.pending, "^", INK, "pending"), (ledger.errors, "x", ALERT, "failed")):
         if len(marks := _thinned(np.array(sorted(listed)), _MOST_MARKS)):
-            place = {"transform": axes.get_xaxis_transform(), "clip_on": False, "zorder": 3}
+            place: dict[str, Any] = {"transform": axes.get_xaxis_transform(), "clip_on": False, "zorder": 3}
             axes.plot(marks + 1, np.zeros(len(marks)), marker, color=colour, mfc="w", ms=5, label=label, **place)
     axes.margins(y=0.1)
     axes.set_xlim(0, 1.02 * len(ledger) + 0.5)

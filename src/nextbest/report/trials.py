@@ -25,7 +25,10 @@ def trials(findings: Findings) -> Section:
     parts: list[Part] = [Text(_tally(ledger, withdrawn))]
     if ledger.order:
         parts.append(timeline(findings, [trial for trial in withdrawn if ledger.status[trial] == DONE]))
-    parts += _tables(findings, withdrawn)
+    tables = _tables(findings, withdrawn)
+    parts += tables
+    if any(any(table.marked) for table in tables):
+        parts.append(Text("Rows in bold are of chosen alternatives.", "aside"))
     if len(ledger.order) > _MOST_RESULTS and findings.campaign.store:
         parts.append(Text("The study file holds every trial, and “nextbest export” lists them.", "aside"))
     return Section("The results", parts)
@@ -56,7 +59,7 @@ def _tables(findings: Findings, withdrawn: dict[int, list[float]]) -> list[Table
 
     def number(value: float) -> str:
         """As it was typed, or else without a simulator's meaningless digits."""
-        return figure(value, 0.0 if float(f"{value:.{_TYPED_DIGITS}g}") == value else precision)
+        return figure(value, 0.0 if float(f"{value:.{_TYPED_DIGITS}g}") == value else min(precision, abs(value) / 100))
 
     def now(trial: int) -> str:
         if ledger.status[trial] != DONE:
