@@ -2,7 +2,8 @@
 
 import math
 from collections.abc import Callable, Iterable
-from typing import Any, Self, overload
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Self, overload
 
 from nextbest.errors import InputError
 from nextbest.numerics.arrays import Floats
@@ -18,6 +19,9 @@ from nextbest.study.summary import summarise, trial_name
 from nextbest.study.telling import as_number, checked_result, find_trial, record_result
 from nextbest.study.trial import Trial, view
 from nextbest.tables import read_plate
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
 
 MOST_ASKED = 1_000_000
 
@@ -172,6 +176,18 @@ class Study:
     def expected_gain(self, n: int) -> float:
         """How much `n` more trials, beyond those pending, are likely to lower the expected loss."""
         return outlook.expected_gain(self._current(), checks.whole("The number of trials", n, least=1, most=MOST_ASKED))
+
+    def report(self, path: FilePath, *, title: str | None = None) -> Path:
+        """Write one self-contained HTML page with the recommendation and the evidence. Returns its path."""
+        from nextbest.report.contents import write_report
+
+        return write_report(self.campaign, self.result(), path, title)
+
+    def charts(self) -> dict[str, "Figure"]:
+        """The report's charts as Matplotlib figures: "contenders", "effort", "loss" and "results", once they exist."""
+        from nextbest.report.contents import charts
+
+        return charts(self.campaign, self.result())
 
     def close(self) -> None:
         """Let go of the file. Everything is already saved."""
