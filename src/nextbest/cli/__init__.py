@@ -4,6 +4,7 @@ import typer
 
 from nextbest.cli.demo import demo
 from nextbest.cli.output import explaining_mistakes
+from nextbest.cli.report import report
 from nextbest.cli.run import run
 
 app = typer.Typer(
@@ -15,6 +16,7 @@ app = typer.Typer(
 )
 for command in (demo, run):
     app.command()(explaining_mistakes(command))
+app.command()(explaining_mistakes(report))
 
 
 def main() -> None:
