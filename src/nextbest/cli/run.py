@@ -31,6 +31,7 @@ def run(
     timeout: Annotated[float | None, Option(metavar="SECONDS", help="Fail a trial that takes longer.")] = None,
     batch: Annotated[int | None, Option(metavar="N", help="Choose trials in rounds of N.")] = None,
     path: Annotated[Path | None, Option("--path", "--study", help="Keep the run in this file, or resume it.")] = None,
+    report: Annotated[Path | None, Option(metavar="FILE", help="Write a report to this .html file.")] = None,
     id: options.Id = None,
     value: options.Value = None,
     sheet: options.Sheet = None,
@@ -52,11 +53,14 @@ def run(
       nextbest run designs.csv --function ward.py:simulate --confidence 0.95 --tolerance 0.5
     """
     given = dict(locals())
+    from nextbest.report.destination import checked_destination
     from nextbest.run.measures import Command, Measure, Simulation, load_function
     from nextbest.run.select import Run
 
     if (function is None) == (not command):
         raise InputError("Give one simulator: either --function FILE.py:NAME, or a command after --.")
+    if report:
+        checked_destination(report, path)
     settings = Run(budget, batch, time_limit, sys.stderr.isatty(), None, jobs, timeout, scheduler)
     with prints_to_stderr():
         problem = options.stated_problem(given)
@@ -75,4 +79,10 @@ def run(
 
         campaign = settings.start(candidates, problem, path, described)
         result = settings.drive(campaign, measure, argument)
-    answer_run(result, as_json)
+    try:
+        answer_run(result, as_json)
+    finally:  # after the answer, so that a failure to write cannot lose it
+        if report:
+            from nextbest.report.contents import write_report
+
+            write_report(campaign, result, report, (path or designs).stem)
