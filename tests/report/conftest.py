@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 from nextbest import Study, Top
+from nextbest.report.page import WIDTHS
 
 HOSTILE = [
     "<script>alert(1)</script>",
@@ -62,7 +63,13 @@ def parse():
 
 
 @pytest.fixture
-def page_of(tmp_path):
+def drawn_once(monkeypatch):
+    """Halves the time of a report, for tests that do not look at the layout."""
+    monkeypatch.delitem(WIDTHS, "wide")
+
+
+@pytest.fixture
+def page_of(tmp_path, drawn_once):
     return lambda study: Page(study.report(tmp_path / "page.html").read_text("utf-8"))
 
 

@@ -23,7 +23,7 @@ def nextbest(*arguments):
 
 
 @pytest.fixture(autouse=True)
-def folder(tmp_path, monkeypatch, measured):
+def folder(tmp_path, monkeypatch, measured, drawn_once):
     monkeypatch.chdir(tmp_path)
     (tmp_path / "designs.csv").write_text("id,x\nlow,1\nhigh,9\n")
     (tmp_path / "model.py").write_text(SIMULATOR)

@@ -9,6 +9,7 @@ from nextbest.report.drawing import NARROW, WIDE, as_svg, drawn
 from nextbest.report.section import Section
 from nextbest.report.text import printable, shortened
 
+WIDTHS = {"wide": WIDE, "narrow": NARROW}  # by their classes in the style sheet
 _LONGEST_TEXT = 700
 
 
@@ -27,6 +28,6 @@ def render(title: str, subtitle: str, sections: Sequence[Section]) -> str:
         title=title,
         subtitle=subtitle,
         sections=[section for section in sections if section.parts],
-        widths={"wide": WIDE, "narrow": NARROW},
+        widths=WIDTHS,
         today=date.today().isoformat(),
     )
