@@ -9,6 +9,7 @@ plus the regret that its observation saves in all later periods.
 The knowledge gradient is the same sum with no later observations, which is why it explores too much.
 """
 
+import math
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -84,7 +85,8 @@ def choose(space: Space, basis: Basis, belief: Posterior, evidence: Evidence, se
         # What is learnt now is stale once drift has added twice the regret that there is today.
         added = belief.drift_variance * shares @ (differences[:, 1 + SLOPE : basis.first_pair : basis.block] ** 2)
         periods = min(periods, max(2 * regrets.mean() / max(added.sum(), 1e-300), 1.0))
-    if space.at_edge(levels[0]).all():
+    # The other bound may hide a higher peak, unless this is profit from a falling demand.
+    if math.isnan(basis.unit_cost) and space.at_edge(levels[0]).all():
         wandering = min(wandering, _WANDERING_AT_EDGE)
     saved = _regret_saved(lessons[:count], lessons[count : count + _DRAWS], stakes, periods, wandering)
     return np.array(candidates[np.argmax(payoffs[:count] @ belief.mean + saved)])
