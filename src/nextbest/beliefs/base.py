@@ -41,6 +41,10 @@ class Belief(Protocol):
     @property
     def tally(self) -> Tally: ...
     @property
+    def skew(self) -> Floats:
+        """One number: above 0 if results have a long tail of good values, below 0 if of bad ones, and otherwise 0."""
+
+    @property
     def independent(self) -> bool:
         """Whether an observation moves its own alternative's mean only."""
 

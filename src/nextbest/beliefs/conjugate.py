@@ -11,7 +11,7 @@ from typing import NamedTuple, Protocol
 from nextbest.beliefs.base import Stakes
 from nextbest.beliefs.gain import normal_log_rate
 from nextbest.beliefs.history import History
-from nextbest.beliefs.pooling import log_ratio_prior
+from nextbest.beliefs.pooling import CAUTION, log_ratio_prior
 from nextbest.beliefs.tally import Tally
 from nextbest.numerics.arrays import Floats
 from nextbest.numerics.jit import record
@@ -20,8 +20,6 @@ from nextbest.numerics.stream import Stream
 
 # Positions in `Conjugate.fit`.
 CENTRE, STRENGTH, USUAL_STRENGTH, RATIO, RATIO_SD = range(5)
-
-_CAUTION = 2.0  # as for real outcomes
 
 
 class Family(Protocol):
@@ -46,6 +44,7 @@ class Conjugate(NamedTuple):
     noise: Floats
     dof: Floats
     tally: Tally
+    skew: Floats
     family: Family
     sign: float
     sums: Floats
@@ -91,7 +90,7 @@ class Conjugate(NamedTuple):
             quadratic = self.family.quadratic
             self.fit[USUAL_STRENGTH] = 4.0 / (mean * (self.family.linear + quadratic * mean)) if quadratic < 1 else 4.0
             self.fit[RATIO], self.fit[RATIO_SD] = climb(self, 0.0)
-        self.assume(0.0, _CAUTION)
+        self.assume(0.0, CAUTION)
         return False
 
     def height(self, at: float) -> float:
@@ -134,7 +133,7 @@ class Conjugate(NamedTuple):
     def log_rate(self, goal: Stakes, alternative: int, most: float) -> float:
         """The normal approximation, which unlike the exact one-step gain is never zero while there is doubt."""
         gap = abs(self.mean[alternative] - goal.bar(alternative))
-        return normal_log_rate(gap, self.variance[alternative], self.noise[alternative], math.inf, most)
+        return normal_log_rate(gap, self.variance[alternative], self.noise[alternative], most)
 
     def draw(self, stream: Stream, truth: Floats) -> None:
         for alternative in range(len(truth)):

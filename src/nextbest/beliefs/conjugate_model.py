@@ -56,6 +56,7 @@ class ConjugateModel:
             noise=np.zeros(size),
             dof=np.full(size, np.inf),
             tally=new_tally(size),
+            skew=np.array([self.sign * (self.outcome.family.quadratic >= 0)]),
             family=self.outcome.family,
             sign=self.sign,
             sums=np.zeros(size),

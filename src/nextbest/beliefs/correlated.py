@@ -34,6 +34,7 @@ class Correlated(NamedTuple):
     noise: Floats
     dof: Floats
     tally: Tally
+    skew: Floats
     alone: Normal  # the same data with the correlations ignored, which keeps the tally and learns the noise
     prior_covariance: Floats
     prior_factor: Floats
@@ -186,7 +187,7 @@ class CorrelatedModel:
         mean, variance, column, row = np.zeros((4, size))
         covariance, factor = np.zeros((2, size, size))
         arrays = (self.prior_covariance, self._factor, covariance, factor, column, row)
-        return Correlated(mean, variance, alone.noise, np.full(size, np.inf), alone.tally, alone, *arrays)
+        return Correlated(mean, variance, alone.noise, np.full(size, np.inf), alone.tally, alone.skew, alone, *arrays)
 
     def posterior(self, belief: Correlated) -> JointNormal:
         return JointNormal(belief.mean, np.sqrt(belief.variance), belief.factor)

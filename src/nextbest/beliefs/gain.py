@@ -20,8 +20,8 @@ def best_run(gap: float, variance: float, noise: float, most: float) -> float:
 
 
 @kernel
-def normal_log_rate(gap: float, variance: float, noise: float, dof: float, most: float) -> float:
+def normal_log_rate(gap: float, variance: float, noise: float, most: float) -> float:
     if not variance or math.isinf(gap):
         return -math.inf
     run = best_run(gap, variance, noise, most)
-    return normal_log_gain(gap, variance, noise, dof, run) - math.log(run)
+    return normal_log_gain(gap, variance, noise, math.inf, run) - math.log(run)

@@ -8,15 +8,17 @@ from nextbest.beliefs.base import Stakes
 from nextbest.beliefs.gain import normal_log_gain, normal_log_rate
 from nextbest.beliefs.history import History
 from nextbest.beliefs.pooling import Pool, noise_dof
-from nextbest.beliefs.sharing import is_shared, remove_offsets
+from nextbest.beliefs.sharing import REPLICATIONS, Sharing
+from nextbest.beliefs.skew import clear_skew
 from nextbest.beliefs.tally import Tally
 from nextbest.numerics.arrays import Floats
 from nextbest.numerics.jit import record
 from nextbest.numerics.peak import climb
 from nextbest.numerics.stream import Stream
 
-CAUTION = 2.0  # policies double the learnt spread: too narrow a prior hides the best, too wide a one costs little
+_FINEST_SPREAD = 0.1  # for policies, in variances of an average alternative's mean: finer is not worth hunting
 _PRIOR_DOF = 8.0
+_FEWEST_DOF = 6.0  # a prior cuts off the far tails that an unknown noise alone would give
 _FIT_ROUNDS = 3
 
 
@@ -42,10 +44,13 @@ class Normal(NamedTuple):
     variance: Floats
     noise: Floats
     dof: Floats
+    own_noise: Floats  # `noise`, less what is due to doubt about shared noise
     prior_variance: Floats
     tally: Tally
     given: Given
     pool: Pool
+    sharing: Sharing
+    skew: Floats
     pooled: bool
     independent: bool = True
 
@@ -60,8 +65,8 @@ class Normal(NamedTuple):
         if history.stated[entry]:
             self.given.state(alternative, value, history.stated[entry])
             return
-        if history.seeded[entry] and self.pool.fit[at.SHARED_REPLICATIONS]:
-            value -= history.offset[history.replication[entry]]
+        if history.seeded[entry] and self.sharing.offsets[REPLICATIONS]:
+            value -= self.sharing.loading[alternative] * history.offset[history.replication[entry]]
         if math.isnan(value):  # the offset of a new replication comes with the next fit
             self.tally.unseen[alternative] += 1.0
         else:
@@ -75,7 +80,7 @@ class Normal(NamedTuple):
         """The average of an alternative's results and its precision, if one observation has the variance `noise`."""
         observed, stated = self.tally.observed[alternative], self.given.stated_precision[alternative]
         average = self.tally.average[alternative] if observed else self.given.stated_average[alternative]
-        precision = stated + (observed / noise if observed else 0.0)
+        precision = stated + (observed / (noise + self.sharing.doubt[alternative]) if observed else 0.0)
         if stated:
             average += stated / precision * (self.given.stated_average[alternative] - average)
         return average, precision
@@ -97,11 +102,12 @@ class Normal(NamedTuple):
             else:
                 noise = squares / dof
         mean, variance, prior, usual_noise = centre, spread, spread, noise
-        unevenness = min(max(5.5 - borrowed, 0.0) / 2.5, 1.0) * fit[at.K2]
+        # Skewed results look like uneven noise, so blame the noise only where variances clearly differ without skew.
+        unevenness = min(max(5.5 - borrowed, 0.0) / 2.5, 1.0) * (not self.skew[0])
         for turn in range(3 if self.pooled and observed else 1):
             # A surprising average is partly an unusual alternative, and partly unusual noise.
             if turn and self.pool.learns_prior:
-                prior = (fit[at.K1] * spread + (mean - centre) ** 2 + variance) / (fit[at.K1] + 1.0)
+                prior = (_PRIOR_DOF * spread + (mean - centre) ** 2 + variance) / (_PRIOR_DOF + 1.0)
             if turn and self.pool.learns_noise and unevenness:
                 strayed = observed * ((self.tally.average[alternative] - mean) ** 2 + variance)
                 blamed = (borrowed * fit[at.NOISE] + squares + strayed) / (borrowed + observed)
@@ -111,7 +117,11 @@ class Normal(NamedTuple):
                 variance = 1.0 / (1.0 / prior + precision)
                 mean = average + variance / prior * (centre - average)
         if variance and prior < math.inf:  # the prior's part of the variance owes nothing to the learnt noise
-            dof /= max(1.0 - variance / prior, 1e-3) ** 2
+            dof = max(dof / max(1.0 - variance / prior, 1e-3) ** 2, _FEWEST_DOF)
+        if self.pooled and self.pool.learns_prior and self.pool.learns_noise:  # every scale comes from the data
+            dof = min(dof, max(fit[at.ROWS] + fit[at.REPEATS] - 1.0, 2.0))
+        self.own_noise[alternative] = noise
+        noise += self.sharing.doubt[alternative]
         if self.tally.unseen[alternative] and variance:
             variance = 1.0 / (1.0 / variance + self.tally.unseen[alternative] / noise)
         self.mean[alternative], self.variance[alternative] = mean, variance
@@ -122,22 +132,28 @@ class Normal(NamedTuple):
             self.settle(alternative)
 
     def refit(self, history: History) -> bool:
-        fit = self.pool.fit
-        fit[at.SHARED_REPLICATIONS], fit[at.SHARED_VARIANCE], fit[at.OWN_FRACTION] = 0.0, 0.0, 1.0
+        fit, sharing = self.pool.fit, self.sharing
+        sharing.switch_off()
+        fit[at.OWN_FRACTION] = 1.0
         self.recount(history)
+        self.skew[0] = clear_skew(history, self.tally, self.pool.value)
         self.learn()
         if self.pooled and history.extent[1] > 1:
             total = self.total_squares()
+            for alternative in range(len(self.mean)):
+                sharing.whole_noise[alternative] = self.noise[alternative]
             # Each test alone can be fooled: one by a prior of the wrong shape, the other by regression to the mean.
-            if is_shared(self, history, True) and is_shared(self, history, False):
-                for turn in range(int(fit[at.K5]) + 1):
-                    remove_offsets(self, history, turn > 0)
+            if sharing.is_evident(self, history, True) and sharing.is_evident(self, history, False):
+                for turn in range(_FIT_ROUNDS):
+                    if turn:
+                        sharing.fit_loadings(self, history, self.own_noise)
+                    sharing.remove_offsets(self, history, turn > 0)
                     fit[at.OWN_FRACTION] = min(max(self.total_squares() / total, 1e-18), 1.0)
                     self.learn()
             else:
                 self.recount(history)
-        self.assume(0.0, fit[at.K0])
-        return bool(fit[at.SHARED_REPLICATIONS] or not fit[at.HAS_SCALE])
+        self.assume(0.0, at.CAUTION)
+        return bool(sharing.offsets[REPLICATIONS] or not fit[at.HAS_SCALE])
 
     def recount(self, history: History) -> None:
         self.tally.forget()
@@ -200,7 +216,7 @@ class Normal(NamedTuple):
         for alternative in range(len(self.mean)):
             noise = self.given.noise[alternative] * fit[at.OWN_FRACTION]
             if pool.learns_noise:
-                noise = self.noise[alternative] if settled else fit[at.NOISE]
+                noise = self.own_noise[alternative] if settled else fit[at.NOISE]
             average, precision = self.evidence(alternative, noise)
             if not precision:
                 continue
@@ -224,7 +240,7 @@ class Normal(NamedTuple):
             fit[at.SPREAD] *= caution
             if caution > 1.0:
                 each = 1.0 + fit[at.REPEATS] / fit[at.ROWS]
-                fit[at.SPREAD] = max(fit[at.SPREAD], fit[at.K6] * fit[at.NOISE] * fit[at.OWN_FRACTION] / each)
+                fit[at.SPREAD] = max(fit[at.SPREAD], _FINEST_SPREAD * fit[at.NOISE] * fit[at.OWN_FRACTION] / each)
         self.settle_all()
 
     def forecast(self, alternative: int, shrunk: bool) -> float:
@@ -243,8 +259,7 @@ class Normal(NamedTuple):
 
     def log_rate(self, goal: Stakes, alternative: int, most: float) -> float:
         gap, variance = abs(self.mean[alternative] - goal.bar(alternative)), self.variance[alternative]
-        dof = self.dof[alternative] if self.pool.fit[at.K3] else math.inf
-        return normal_log_rate(gap, variance, self.noise[alternative], dof, most)
+        return normal_log_rate(gap, variance, self.noise[alternative], most)
 
     def draw(self, stream: Stream, truth: Floats) -> None:
         for alternative in range(len(truth)):

@@ -7,8 +7,11 @@ import numpy as np
 from nextbest.beliefs import pooling
 from nextbest.beliefs.marginals import Marginals, Student, averaged_over_fits
 from nextbest.beliefs.normal import Given, Normal
+from nextbest.beliefs.sharing import new_sharing
 from nextbest.beliefs.tally import new_tally
 from nextbest.numerics.arrays import Flags, Floats
+
+_REPEATS_OF_A_CONSTANT = 5  # before identical results are taken to have no noise
 
 
 @dataclass(frozen=True)
@@ -42,9 +45,22 @@ class NormalModel:
             stated_precision=np.zeros(size),
             stated_average=np.zeros(size),
         )
-        mean, variance, noise, dof, prior_variance = (np.zeros(size) for _ in range(5))
+        mean, variance, noise, dof, own_noise, prior_variance = np.zeros((6, size))
         pool = pooling.new_pool(size, self.learns_prior, self.learns_noise)
-        return Normal(mean, variance, noise, dof, prior_variance, new_tally(size), given, pool, pooled)
+        return Normal(
+            mean,
+            variance,
+            noise,
+            dof,
+            own_noise,
+            prior_variance,
+            new_tally(size),
+            given,
+            pool,
+            new_sharing(size),
+            np.zeros(1),
+            pooled,
+        )
 
     def posterior(self, belief: Normal) -> Marginals:
         belief.tally.unseen[:] = 0
@@ -52,13 +68,16 @@ class NormalModel:
         fit = belief.pool.fit
         if self.learns_prior:
             common += (belief.variance / belief.prior_variance) ** 2 * fit[pooling.CENTRE_VARIANCE]
-        replications = float(fit[pooling.SHARED_REPLICATIONS])
+        shared_variance, replications = belief.sharing.offsets.tolist()
         if replications:
-            common += np.where(own > 0, fit[pooling.SHARED_VARIANCE] / replications, 0.0)
-        has_scale = bool(fit[pooling.HAS_SCALE] or fit[pooling.ROWS] + fit[pooling.REPEATS] > 1)
-        if has_scale and not fit[pooling.HAS_SCALE] and self.learns_noise:  # every result is the same
-            own[belief.tally.taken > 0] = common[belief.tally.taken > 0] = 0.0
-        has_scale |= not self.learns_prior
+            common += np.where(own > 0, belief.sharing.loading**2 * shared_variance / replications, 0.0)
+        measured = belief.tally.taken > 0
+        is_constant = (
+            self.learns_noise and not fit[pooling.HAS_SCALE] and fit[pooling.REPEATS] >= _REPEATS_OF_A_CONSTANT
+        )
+        if is_constant:
+            own[measured] = common[measured] = 0.0
+        has_scale = bool(fit[pooling.HAS_SCALE] or not self.learns_prior or not own.any() or is_constant)
         return Marginals(
             Student(), mean, own, common, belief.dof, has_scale, replications - 1 if replications else np.inf
         )

@@ -14,10 +14,13 @@ from nextbest.numerics.arrays import Floats
 from nextbest.numerics.jit import kernel, record
 
 # Positions in `Pool.fit`.
-CENTRE, CENTRE_VARIANCE, SPREAD, NOISE, NOISE_DOF, NOISE_DOF_USED, RATIO, RATIO_SD, HAS_SCALE = range(9)
-SHARED_VARIANCE, SHARED_REPLICATIONS, OWN_FRACTION = range(9, 12)
-ORIGIN, UNIT, ROWS, SQUARES, REPEATS = range(12, 17)
-K0, K1, K2, K3, K4, K5, K6, K7 = range(17, 25)
+CENTRE, CENTRE_VARIANCE, SPREAD = range(3)  # of the true means
+NOISE, NOISE_DOF, NOISE_DOF_USED, OWN_FRACTION = range(3, 7)  # the last is of a given noise that is not shared
+RATIO, RATIO_SD, HAS_SCALE = range(7, 10)
+ORIGIN, UNIT, ROWS, SQUARES, REPEATS = range(10, 15)  # of the data
+
+# Policies double the learnt spread: too narrow a prior hides the best, while too wide a one costs little.
+CAUTION = 2.0
 
 _USUAL_LOG_NOISE_VARIANCE = 0.4  # between alternatives, before the data say; about 6 degrees of freedom
 _USUAL_WORTH = 3.0  # in alternatives whose noise is known
@@ -79,12 +82,7 @@ class Pool(NamedTuple):
 
 
 def new_pool(size: int, learns_prior: bool, learns_noise: bool) -> Pool:
-    fit = np.zeros(K7 + 1)
-    fit[K0:] = KNOBS
-    return Pool(learns_prior, learns_noise, np.zeros(size), np.zeros(size), np.zeros(size), fit)
-
-
-KNOBS = np.array([2.0, 8.0, 1.0, 1.0, 2.0, 2.0, 0.1, 0.0])
+    return Pool(learns_prior, learns_noise, np.zeros(size), np.zeros(size), np.zeros(size), np.zeros(REPEATS + 1))
 
 
 @kernel

@@ -9,9 +9,9 @@ from nextbest.cli.output import answer_run
 
 
 def demo(
-    budget: Annotated[int, Option(metavar="N", help="The most days to simulate.")] = 2000,
+    budget: Annotated[int, Option(metavar="N", help="The most days to simulate.")] = 3000,
     jobs: options.Jobs = 1,
-    seed: options.Seed = 1,
+    seed: options.Seed = None,
     as_json: options.Json = False,
 ) -> None:
     """Staff a simulated emergency room at the lowest daily cost."""

@@ -1,8 +1,8 @@
 """The default: the knowledge gradient of the best run of observations, per observation, in its quick form.
 
 It departs from KG(*) (Frazier and Powell 2010) in taking the run's length from a formula, in a normal approximation
-for binary outcomes, counts and durations, and in rescoring only a shortlist. It converges for every family: the score
-of an alternative measured without end tends to 0, while that of one still in doubt stays positive.
+to every family, and in rescoring only a shortlist. It converges for every family: the score of an alternative measured
+without end tends to 0, while that of one still in doubt stays positive.
 """
 
 from typing import NamedTuple

@@ -18,7 +18,7 @@ from nextbest.report.section import Chart, Section
 from nextbest.report.trials import trials
 from nextbest.study.campaign import Campaign, FilePath
 from nextbest.study.result import Result
-from nextbest.tables.writing import _replace
+from nextbest.tables.writing import replace_file
 
 SECTIONS: list[Callable[[Findings], Section]] = [recommendation, contenders, effort, progress, trials, glossary]
 
@@ -29,7 +29,7 @@ def write_report(campaign: Campaign, result: Result, path: FilePath, title: str 
     target = checked_destination(path, study_file)
     findings = Findings.of(campaign, result)
     page = render(title or (study_file or target).stem, goal(findings), [section(findings) for section in SECTIONS])
-    _replace(target, page.encode())
+    replace_file(target, page.encode())
     return target
 
 

@@ -19,9 +19,17 @@ from nextbest.numerics.arrays import Flags, Floats
 from nextbest.numerics.jit import record
 from nextbest.stopping.base import Stop
 from nextbest.stopping.evidence import BoundedEvidence, Evidence, NormalEvidence
-from nextbest.stopping.skew import clear_skew
 
-G = {"pair": 8.0, "up": 1.5, "low": 16.0, "kappa": 2.0, "warm": 3, "share": 0.6, "lowshare": 0.15, "win": 200, "rival": 50}
+# None of these affects validity, only cost. Effect sizes are a mean over a standard deviation.
+_PAIRED, _UPPER, _LOWER = NormalEvidence(12.0), NormalEvidence(1.5), NormalEvidence(16.0)
+_MOST_RISK_FOR_BOUNDS = 0.7  # approached as the field grows
+_RISK_FOR_LOWER_BOUNDS = 0.2  # of that
+_CHOICE_AHEAD = 3.5
+
+# With skewed outputs, a few results can miss the rare ones that decide the mean.
+_SKEWED_CHOICE_NEEDS = 200
+_SKEWED_RIVAL_NEEDS = 50  # only if its rare results are good ones
+_SKEW_NOTE = "The results are skewed, and the guarantee is proved only for normal ones, so more were taken."
 
 
 @record
@@ -43,8 +51,8 @@ class Case(NamedTuple):
     bound: Floats
     work: Floats
 
-    def hear(self, belief: Belief, goal: Goal, history: History) -> float:
-        """Mark the choice and the open comparisons, and return the outputs' skew."""
+    def hear(self, belief: Belief, goal: Goal, history: History) -> None:
+        """Mark the choice and the open comparisons."""
         self.raw.forget()
         for entry in range(history.extent[0]):
             if not history.stated[entry]:
@@ -65,7 +73,6 @@ class Case(NamedTuple):
         for alternative in range(len(self.open)):
             if self.chosen[alternative]:
                 self.defend(alternative, history)
-        return clear_skew(history, self.raw, self.work)
 
     def defend(self, choice: int, history: History) -> None:
         """Compare one chosen alternative with each rival that the lowest bound leaves in doubt."""
@@ -125,16 +132,17 @@ class Guarantee:
     ) -> None:
         """From `steer_from` observations on, the rule decides what is measured."""
         size, risk = model.size, 1.0 - confidence
-        self._binary, self._steer_from = binary, steer_from
-        evidence: list[Evidence] = [NormalEvidence(G["pair"]), NormalEvidence(G["up"]), NormalEvidence(G["low"])]
+        self._steer_from = steer_from
+        evidence: list[Evidence] = [_PAIRED, _UPPER, _LOWER]
         if binary:
             evidence = [BoundedEvidence(max(math.ceil(-math.log2(tolerance)), 1))] * 3
         if places >= size:  # nothing to pair, and each alternative can be misjudged on one side only
             risks = [risk, risk / size, risk / size]
         else:
-            for_bounds = risk * max(G["share"] * (1.0 - (size / places / 2) ** -0.5), 0.1)
+            for_bounds = risk * max(_MOST_RISK_FOR_BOUNDS * (1.0 - (size / places / 2) ** -0.25), 0.1)
             for_pairs = (risk - for_bounds) / (places * (size - places))
-            risks = [for_pairs, (1 - G["lowshare"]) * for_bounds / places, G["lowshare"] * for_bounds / size]
+            for_lower = _RISK_FOR_LOWER_BOUNDS * for_bounds
+            risks = [for_pairs, (for_bounds - for_lower) / places, for_lower / size]
         self._case = Case(
             tolerance=tolerance,
             paired=evidence[0],
@@ -157,16 +165,17 @@ class Guarantee:
 
     def review(self, belief: Belief, goal: Goal, history: History, need: Floats) -> Stop | None:
         case = self._case
-        skew = case.hear(belief, goal, history)
+        case.hear(belief, goal, history)
+        skew = belief.skew[0]
         wanting = case.open
-        if skew and not self._binary:
-            least = np.where(case.chosen, G["win"], G["rival"] if skew > 0 else 0)
+        if skew:
+            least = np.where(case.chosen, _SKEWED_CHOICE_NEEDS, _SKEWED_RIVAL_NEEDS if skew > 0 else 0)
             wanting = wanting | (goal.eligible & (case.raw.observed < least) & ~case.exact)
         if not wanting.any():
-            return Stop("confidence", np.flatnonzero(case.chosen))
+            return Stop("confidence", np.flatnonzero(case.chosen), _SKEW_NOTE if skew else "")
         if history.extent[0] >= self._steer_from:
             rivals, choices = int((wanting & ~case.chosen).sum()), int((wanting & case.chosen).sum())
             # Open rivals advance together, and the choice keeps ahead: one tighter bound on it serves them all.
-            ahead = max(G["kappa"] * (math.sqrt(rivals / max(choices, 1)) - 1.0), 1.0)
+            ahead = max(_CHOICE_AHEAD * (math.sqrt(rivals / max(choices, 1)) - 1.0), 1.0)
             need[wanting] = 1e15 * np.where(case.chosen[wanting], ahead, 1.0)
         return None

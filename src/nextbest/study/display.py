@@ -22,12 +22,12 @@ def figure(value: float, precision: float) -> str:
     """Round a value to about two significant digits of how precisely it is known."""
     if not math.isfinite(value):
         return "unknown"
-    if not 0 < precision < math.inf or precision < 1e-7 * abs(value) > 1e-5 * precision * 1e9:
-        return f"{value:,.10g}"
+    if not 0 < precision < math.inf:
+        return f"{value:,.15g}"
     decimals = 1 - math.floor(math.log10(precision))
-    if decimals > 8 or abs(value) > 1e15:
+    if decimals > 6 or abs(value) > 1e15:
         digits = decimals + math.floor(math.log10(abs(value) or precision)) + 1
-        return f"{value:.{min(max(digits, 2), 8)}g}"
+        return f"{value:.{min(max(digits, 2), 7)}g}"
     return f"{round(value, max(decimals, 0)) + 0.0:,.{max(decimals, 0)}f}"
 
 
@@ -46,6 +46,8 @@ def counted(count: int, noun: str) -> str:
 def headline(result: Result) -> str:
     if not result.n_observations and math.isinf(result.expected_loss):
         return "No results yet, so there is nothing to choose between."
+    if not result.chosen and not result.runners_up:
+        return "Every alternative is set aside or excluded, so there is nothing to choose."
     if not result.chosen:
         return "Choose none: no alternative looks better than " + (
             "the threshold." if result.best == [] else "the fallback."

@@ -21,9 +21,13 @@ from nextbest.policies.base import new_turn
 from nextbest.policies.catalogue import Policy
 from nextbest.policies.quota import new_quota
 from nextbest.stopping.base import Stop, StoppingRule
-from nextbest.study.step import ABSORB, ANSWER, ASK, PLAN, RELEASE, RESERVE, Step
+from nextbest.study.step import ABSORB, ANSWER, ASK, PLAN, RANK, RELEASE, RESERVE, Step
 
-KN = {"refit": 0.15, "review": 1 / 32, "opening": 0.5}
+_BETWEEN_REFITS = 0.15  # as shares of the results so far
+_BETWEEN_REVIEWS = 1 / 32
+_RESCORED_PER_RESULT = 512  # at most, on average
+_OPENING_SHARE = 0.5  # of a budget too small to try everything twice
+_INSURANCE = 3.0  # times the square root of the results beyond one each
 
 
 @dataclass(frozen=True)
@@ -71,6 +75,7 @@ class Search:
         )
         self.history = new_history(256)
         self.observed = self._pending = self._failed = self._next_review = self._next_refit = 0
+        self._insures, self._was_insured = plan.policy.insures and model.learns_noise and plan.size < size, False
         self.stop: Stop | None = None
         self._run = specialise(Step.run, self._step, self.history, ASK, 0, 0.0, 1)
         self._refit = specialise(type(self.belief).refit, self.belief, self.history)
@@ -132,24 +137,29 @@ class Search:
     def in_first_stage(self, alternative: int) -> bool:
         return bool(self.belief.tally.taken[alternative] <= self._first_stage[alternative])
 
-    def scores(self) -> Floats:
+    def scores(self, batch: int = 1) -> Floats:
         step, scores = self._step, np.empty(self.plan.model.size)
         trials = self.observed + self._pending + self._failed
-        step.turn.counts[:] = self.plan.budget - trials, 1
+        step.turn.counts[:] = self.plan.budget - trials, batch
         step.turn.stream.seek(trials)
         step.chooser.fill(step.belief, step.goal, step.turn, scores)
         return np.exp(scores) if self.plan.policy.in_logs else scores
 
     def review(self) -> None:
-        observed, size = self.observed, self.plan.model.size
+        observed, size, need = self.observed, self.plan.model.size, self._step.quota.need
         if observed >= self._next_refit:
             hurried = self._refit(self.belief, self.history)
-            self._next_refit = observed + (1 if hurried else int(KN["refit"] * observed))
-        patience = max(int(KN["review"] * observed), size // 512, 1)
-        if self._rules:
-            self.goal.reset(self.belief.mean)
-            need = self._step.quota.need
+            self._next_refit = observed + (1 if hurried else int(_BETWEEN_REFITS * observed))
+        patience = max(int(_BETWEEN_REVIEWS * observed), size // _RESCORED_PER_RESULT, 1)
+        insured = self._insures and self.belief.skew[0] < 0 and observed > size
+        if self._rules or insured or self._was_insured:
+            self._act(RANK, 0)
             need[:] = self._first_stage
+        if insured:
+            # Where rare results are very bad, an alternative leads until its first one. Only numbers can expose it.
+            need[[self.goal.inside.winner[1], self.goal.outside.winner[1]]] = _INSURANCE * math.sqrt(observed - size)
+        self._was_insured = insured
+        if self._rules:
             stops = [rule.review(self.belief, self.goal, self.history, need) for rule in self._rules]
             self.stop = next(filter(None, stops), None)
             patience = int(min(patience, *(rule.patience() for rule in self._rules)))
@@ -165,7 +175,7 @@ def _first_stage(plan: Plan, luck: Floats) -> Floats:
     model, policy = plan.model, plan.policy
     needed = model.learns_prior or (model.learns_noise and not policy.pooled)
     need = np.full(model.size, float(policy.first_stage * needed))
-    opening = max(KN["opening"] * plan.budget, 2)
+    opening = max(_OPENING_SHARE * plan.budget, 2)
     if not policy.covers_everyone and opening < model.size and not model.exact.all():
         need[luck >= np.partition(luck, int(opening))[int(opening)]] = 0
     return need

@@ -12,7 +12,7 @@ from nextbest.policies.base import BATCH, LEFT, Chooser, Turn
 from nextbest.policies.quota import Quota
 
 # What `Step.run` can be told to do.
-ASK, RESERVE, RELEASE, ABSORB, ANSWER, PLAN = range(6)
+ASK, RESERVE, RELEASE, ABSORB, ANSWER, RANK, PLAN = range(7)
 
 
 @record
@@ -30,7 +30,8 @@ class Step(NamedTuple):
 
         ASK chooses and reserves an alternative, with the random numbers at position `subject`, and returns it.
         RESERVE and RELEASE start and end a pending trial of `subject`. ABSORB takes in the history up to entry
-        `subject`, and ANSWER does so for results that were pending. PLAN starts afresh after a refit.
+        `subject`, and ANSWER does so for results that were pending. After a refit, RANK updates the goal alone, and
+        PLAN everything.
         """
         self.turn.counts[LEFT], self.turn.counts[BATCH] = left, batch
         if action == ASK:
@@ -40,6 +41,8 @@ class Step(NamedTuple):
                 subject = self.chooser.choose(self.belief, self.goal, self.turn)
         if action == PLAN:
             self.start_afresh()
+        elif action == RANK:
+            self.goal.reset(self.belief.mean)
         elif action in (ABSORB, ANSWER):
             while history.extent[0] < subject:
                 entry = history.admit()

@@ -37,8 +37,8 @@ class Standings:
     def figures(self, indices: Ints) -> tuple[Floats, Floats, Floats]:
         estimate = self.sign * self.posterior.mean[indices] + 0.0
         if not self.posterior.has_scale:
-            unbounded = np.full(len(indices), np.inf)
-            return np.where(self.counts[indices], estimate, np.nan), -unbounded, unbounded
+            reach = np.where(self.posterior.sd[indices] > 0, np.inf, 0.0)
+            return np.where(self.counts[indices], estimate, np.nan), estimate - reach, estimate + reach
         low, high = np.sort(self.sign * np.array(self.posterior.interval(indices, LEVEL)), axis=0)
         return estimate, low, high
 

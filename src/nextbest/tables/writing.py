@@ -30,7 +30,7 @@ def write_sheet(path: FilePath, names: Sequence[str], rows: Iterable[Sequence[An
     if (repeated := first_repeat(names)) is not None:
         raise InputError(f"{target.name} would have two columns called {repeated!r}. Rename one.")
     lines = [names, *([row.get(name) for name in names] if isinstance(row, Mapping) else row for row in rows)]
-    _replace(target, _workbook(target.name, lines) if suffix == ".xlsx" else _delimited(lines, _SEPARATORS[suffix]))
+    replace_file(target, _workbook(target.name, lines) if suffix == ".xlsx" else _delimited(lines, _SEPARATORS[suffix]))
 
 
 def _delimited(lines: list[Sequence[Any]], separator: str) -> bytes:
@@ -79,7 +79,7 @@ def _is_xlsx_number(value: Any) -> bool:
     return isinstance(value, Real) and math.isfinite(value)
 
 
-def _replace(target: Path, content: bytes) -> None:
+def replace_file(target: Path, content: bytes) -> None:
     draft = target.with_name(f".{os.urandom(6).hex()}.tmp")
     try:
         with draft.open("xb") as file:
