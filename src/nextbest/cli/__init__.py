@@ -2,10 +2,18 @@
 
 import typer
 
+from nextbest.cli.amend import cancel, correct, retract
+from nextbest.cli.arguments import AsTyped
+from nextbest.cli.ask import ask, pending
+from nextbest.cli.candidates import add, exclude, include
 from nextbest.cli.demo import demo
+from nextbest.cli.export import export
+from nextbest.cli.new import new
 from nextbest.cli.output import explaining_mistakes
 from nextbest.cli.report import report
 from nextbest.cli.run import run
+from nextbest.cli.status import status
+from nextbest.cli.tell import tell
 
 app = typer.Typer(
     help="What to measure next, which option to pick, and when to stop.",
@@ -16,7 +24,8 @@ app = typer.Typer(
 )
 for command in (demo, run):
     app.command()(explaining_mistakes(command))
-app.command()(explaining_mistakes(report))
+for lab_command in (new, ask, tell, status, report, export, pending, cancel, correct, retract, add, exclude, include):
+    app.command(cls=AsTyped)(explaining_mistakes(lab_command))  # type: ignore[arg-type]
 
 
 def main() -> None:

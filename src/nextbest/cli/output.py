@@ -3,7 +3,7 @@
 import json
 import os
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, redirect_stdout
 from functools import wraps
 from typing import TYPE_CHECKING, Any, ParamSpec
@@ -36,6 +36,14 @@ def explaining_mistakes(command: Callable[Arguments, None]) -> Callable[Argument
 
 def answer(text: object, document: Any, as_json: bool) -> None:
     typer.echo(json.dumps(document, allow_nan=False, default=str) if as_json else text)
+
+
+def aligned(names: Sequence[str], rows: Sequence[Sequence[Any]], most: int | None = None) -> str:
+    """A table for a terminal, of at `most` so many rows."""
+    lines = [["" if cell is None else " ".join(str(cell).split()) for cell in row] for row in (names, *rows[:most])]
+    widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
+    table = "\n".join("  ".join(map(str.ljust, line, widths)).rstrip() for line in lines)
+    return table + f"\nand {len(rows) - len(lines) + 1:,} more" * (len(rows) >= len(lines))
 
 
 def answer_run(result: "Result", as_json: bool) -> None:

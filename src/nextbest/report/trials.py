@@ -1,6 +1,5 @@
 """The record: results, and the trials that are pending, failed or were amended."""
 
-from collections import defaultdict
 from collections.abc import Callable, Sequence
 
 import numpy as np
@@ -21,7 +20,7 @@ def trials(findings: Findings) -> Section:
     ledger = findings.campaign.ledger
     if not len(ledger):
         return Section("The results", [])
-    withdrawn = _withdrawn(ledger)
+    withdrawn = ledger.withdrawn
     parts: list[Part] = [Text(_tally(ledger, withdrawn))]
     if ledger.order:
         parts.append(timeline(findings, [trial for trial in withdrawn if ledger.status[trial] == DONE]))
@@ -32,15 +31,6 @@ def trials(findings: Findings) -> Section:
     if len(ledger.order) > _MOST_RESULTS and findings.campaign.store:
         parts.append(Text("The study file holds every trial, and “nextbest export” lists them.", "aside"))
     return Section("The results", parts)
-
-
-def _withdrawn(ledger: Ledger) -> dict[int, list[float]]:
-    """The trials that were corrected or retracted, with the values that they had. A failure had none."""
-    values = defaultdict(list)
-    for trial, value in sorted(ledger.withdrawn):
-        values[trial].append(value)
-    amended = (event.trial for event in ledger.amendments if event.kind != "cancel")
-    return {trial: values[trial] for trial in amended if trial is not None}
 
 
 def _tally(ledger: Ledger, withdrawn: dict[int, list[float]]) -> str:

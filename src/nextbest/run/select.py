@@ -17,6 +17,7 @@ from nextbest.run.workers import Workers, WorkersLostError, open_workers
 from nextbest.stopping.base import Stop
 from nextbest.study import checks
 from nextbest.study.campaign import Campaign, FilePath
+from nextbest.study.identity import describe_function
 from nextbest.study.ledger import Event
 from nextbest.study.problem import Problem
 from nextbest.study.result import Result
@@ -53,8 +54,7 @@ def select(
             f"simulate is {simulate!r}. Give a function simulate(alternative, rng), then the alternatives."
         )
     run = Run(budget, batch, time_limit, progress, executor, jobs, timeout)
-    named = getattr(simulate, "func", simulate)
-    described = f"by the function {getattr(named, '__qualname__', type(named).__qualname__)}"
+    described = f"by the function {describe_function(simulate)}"
     campaign = run.start(alternatives, Problem.of(problem), path, described)
     return run.drive(campaign, Simulation(simulate), campaign.alternatives.get)
 
@@ -82,6 +82,8 @@ class Run:
             _check_ends(problem)
         campaign = Campaign.start(alternatives, problem, path, measure=measure)
         campaign.budget = budget
+        if not campaign.ledger.order:  # nothing has ever worked, so the simulator may have been mended since
+            campaign.record(*(Event("cancel", trial) for trial in campaign.ledger.errors))
         return campaign
 
     def drive(self, campaign: Campaign, measure: Measure, argument: Callable[[int], Any]) -> Result:
@@ -134,13 +136,12 @@ class _Loop:
 
     def until_stopped(self, progress: Progress | None) -> Stop:
         campaign, queue, ledger = self._campaign, self._queue, self._campaign.ledger
-        for trial in ledger.pending:
+        for trial in ledger.pending if campaign.search.stop is None else ():
             self._launch(trial)
         while True:
             stop = campaign.search.stop
             if stop is not None:
-                for trial, _ in queue:
-                    campaign.record(Event("cancel", trial))
+                campaign.record(*(Event("cancel", trial) for trial in ledger.pending))
                 return stop
             if self._deadline < math.inf and time.monotonic() > self._deadline:
                 return Stop("time limit")

@@ -3,7 +3,8 @@
 import json
 import operator
 from collections.abc import Iterable, Mapping, Sequence, Sized
-from functools import cached_property
+from dataclasses import replace
+from functools import cached_property, reduce
 from numbers import Integral, Real
 from typing import Any
 
@@ -11,11 +12,11 @@ import numpy as np
 
 from nextbest.errors import InputError, nearest
 from nextbest.numerics.arrays import Floats
-from nextbest.tables import Table, id_text, read_candidates, read_table
+from nextbest.tables import Candidates, Table, id_text, read_candidates, read_table
 
 MOST_ALTERNATIVES = 5_000_000
 
-Results = list[tuple[int, float]]
+_SHOWN = ("numeric feature", "categorical feature", "label", "constant")
 
 
 class Listed:
@@ -25,6 +26,7 @@ class Listed:
         if not 1 <= len(items) <= MOST_ALTERNATIVES:
             raise InputError(f"There are {len(items):,} alternatives. Give from 1 to {MOST_ALTERNATIVES:,}.")
         self._items = items
+        self._is_count = isinstance(items, range) and items == range(len(items))
 
     def __len__(self) -> int:
         return len(self._items)
@@ -33,7 +35,7 @@ class Listed:
         return self._items[index]
 
     def id(self, index: int) -> str:
-        return str(index) if isinstance(self._items, range) and self._items == range(len(self)) else self.ids[index]
+        return str(index) if self._is_count else self.ids[index]
 
     @cached_property
     def ids(self) -> list[str]:
@@ -84,22 +86,29 @@ class Listed:
         item = self._items[index]
         return {} if str(item) == self.id(index) else {"alternative": item}
 
+    def bench_cells(self, index: int) -> dict[str, Any]:
+        """What someone needs in order to measure it."""
+        return self.cells(index)
+
     def column(self, name: str) -> Floats:
         raise InputError(f"{name!r} names a column, but the alternatives are not a table. Give numbers instead.")
 
-    def extended(self, more: Any, value: str | None, sheet: str | int | None) -> tuple["Listed", Results]:
-        """Return these followed by `more`, and any results that those have in the column `value`."""
-        if isinstance(more, Integral) and isinstance(self._items, range):
-            return Listed(range(len(self) + int(more))), []
+    def extended(
+        self, more: Any, value: str | None, reserved: list[str], sheet: str | int | None
+    ) -> tuple["Listed", Candidates | None]:
+        """Return these followed by `more`, and for a table what else it held, such as results in the column `value`."""
+        if isinstance(more, Integral) and self._is_count:
+            return Listed(range(len(self) + max(int(more), 0))), None
         extended = Listed([*self._items, *_as_sequence(more)])
         if extended.ids[: len(self)] != self.ids:
             raise InputError("One of the new alternatives is already in the study, or is not of the same kind.")
-        return extended, []
+        return extended, None
 
-    def to_json(self) -> str:
-        if isinstance(self._items, range) and self._items == range(len(self)):
-            return json.dumps({"count": len(self)})
-        return json.dumps({"items": [_encode(item) for item in self._items]})
+    def to_json(self, start: int = 0) -> str:
+        """Those from `start` on, which `from_json` joins to the others."""
+        if self._is_count:
+            return json.dumps({"count": len(self) - start})
+        return json.dumps({"items": [_encode(item) for item in self._items[start:]]})
 
     def fingerprint(self) -> str:
         """Equal for the same alternatives, wherever they were read from."""
@@ -109,9 +118,20 @@ class Listed:
 class Rows(Listed):
     """The rows of a table. Each comes back as a dict."""
 
-    def __init__(self, table: Table, id_column: str | None, ids: list[str], features: list[str]) -> None:
+    def __init__(
+        self, table: Table, id_column: str | None, ids: list[str], features: list[str], shown: list[str] | None = None
+    ) -> None:
         super().__init__(range(len(table)))
         self.table, self.id_column, self.ids, self.features = table, id_column, ids, features
+        self.shown = features if shown is None else shown
+
+    @classmethod
+    def of(cls, read: Candidates) -> "Rows":
+        """Plates show what describes an alternative, and nothing that is or may be an outcome."""
+        may_be_outcomes = bool(read.features) and len({index for index, _ in read.results}) == len(read.ids)
+        roles = (*_SHOWN, *(() if may_be_outcomes else ("not among the features",)))
+        shown = [name for name, role in read.roles.items() if name in read.features or role.startswith(roles)]
+        return cls(read.table, read.id_column, read.ids, read.features, shown)
 
     def get(self, index: int) -> dict[str, Any]:
         return self.table.row(index)
@@ -135,20 +155,39 @@ class Rows(Listed):
     def cells(self, index: int) -> dict[str, Any]:
         return {name: cell for name, cell in self.get(index).items() if name != self.id_column}
 
+    def bench_cells(self, index: int) -> dict[str, Any]:
+        return {name: self.table.columns[name][index] for name in self.shown}
+
     def column(self, name: str) -> Floats:
         return self.table.numbers(name)
 
-    def extended(self, more: Any, value: str | None, sheet: str | int | None) -> tuple["Rows", Results]:
+    def extended(
+        self, more: Any, value: str | None, reserved: list[str], sheet: str | int | None
+    ) -> tuple["Rows", Candidates]:
         value = value and read_table(more, sheet=sheet, expect=self.features).match(value)
-        new = read_candidates(more, id=self.id_column, value=value, features=self.features, sheet=sheet)
+        features = [name for name in self.features if name not in map(self.table.find, reserved)]
+        new = read_candidates(more, id=self.id_column, value=value, features=features, reserved=reserved, sheet=sheet)
+        table = self.table.extended(new.table)
         ids = new.ids if self.id_column else [str(len(self) + row + 1) for row in range(len(new.table))]
         if repeated := next((name for name in ids if name in self._by_id), None):
             raise InputError(f"{repeated!r} is already in the study. Add only new alternatives.")
-        return Rows(self.table.extended(new.table), self.id_column, self.ids + ids, self.features), new.results
+        if self.shown and not self.id_column:
+            rows = list(zip(*(map(id_text, table.values(name)) for name in self.shown), strict=True))
+            known = dict(zip(rows, self.ids, strict=False))
+            for index, row in enumerate(rows[len(self) :], len(self)):
+                if row in known:
+                    raise InputError(
+                        f"Alternative {known[row]} is already as in {table.place(index)}. Add only new ones."
+                    )
+        return Rows(table, self.id_column, self.ids + ids, self.features, self.shown), new
 
-    def to_json(self) -> str:
-        about = {"id_column": self.id_column, "ids": self.ids, "features": self.features}
-        return json.dumps({"table": self.table.to_json(), **about})
+    def to_json(self, start: int = 0) -> str:
+        table = self.table
+        if start:
+            table = table.take(range(start, len(self)))
+            table = replace(table, origins=[origin for origin in table.origins if len(origin[1])])
+        about = {"id_column": self.id_column, "ids": self.ids[start:], "features": self.features, "shown": self.shown}
+        return json.dumps({"table": table.to_json(), **about})
 
     def fingerprint(self) -> str:
         return json.dumps([self.ids, json.loads(self.table.to_json())["columns"]])
@@ -160,11 +199,18 @@ def listed(alternatives: Any) -> Listed:
     return Listed(_as_sequence(alternatives))
 
 
-def from_json(text: str) -> Listed:
-    stored = json.loads(text)
-    if "table" in stored:
-        return Rows(Table.from_json(stored["table"]), stored["id_column"], stored["ids"], stored["features"])
-    return Listed(range(stored["count"]) if "count" in stored else [_decode(item) for item in stored["items"]])
+def from_json(*texts: str) -> Listed:
+    """Join the first alternatives and each addition."""
+    first, *additions = parts = [json.loads(text) for text in texts]
+    if "table" in first:
+        table = Table.from_json(first["table"])
+        if additions:
+            table = table.extended(reduce(Table.extended, (Table.from_json(part["table"]) for part in additions)))
+        ids = [name for part in parts for name in part["ids"]]
+        return Rows(table, first["id_column"], ids, first["features"], first["shown"])
+    counted = range(sum(part.get("count", 0) for part in parts))
+    items = [_decode(item) for part in parts for item in part.get("items", ())]
+    return Listed([*counted, *items] if items else counted)
 
 
 def _as_sequence(alternatives: Any) -> Sequence[Any]:

@@ -1,31 +1,30 @@
 """A problem, its trials, and the search that follows from them. `Study` and `select` both drive this."""
 
-import json
-import os
+import threading
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
-from copy import copy, deepcopy
+from copy import copy
 from dataclasses import replace
 from functools import cached_property
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from nextbest.errors import InputError
 from nextbest.study import alternatives as stored_alternatives
+from nextbest.study import identity, snapshot
 from nextbest.study.alternatives import Listed
 from nextbest.study.ledger import FAILED, Event, Ledger
-from nextbest.study.problem import Problem
+from nextbest.study.problem import OWN_POLICY, Problem
 from nextbest.study.search import Plan, Results, Search
 from nextbest.study.setup import make_plan, make_rules
-from nextbest.study.store import Store
+from nextbest.study.store import FilePath as FilePath
+from nextbest.study.store import Store, TakenError
 from nextbest.tables import Candidates
 
-FilePath = str | os.PathLike[str]
-
 _SEED_MASK = 2**31 - 1  # the largest seed that every simulator takes
-_UNREADABLE = (ValueError, TypeError, KeyError, IndexError)
+_UNREADABLE = (ValueError, TypeError, KeyError, IndexError, OverflowError, AttributeError)
+_SNAPSHOT_AFTER = 4000  # lines of log, or a hundredth of them if that is more
 
 
 class Campaign:
@@ -34,7 +33,8 @@ class Campaign:
         self.ledger = Ledger(size)
         self.budget = float("inf")
         self.reading: Candidates | None = None  # how the table was read, if that happened in this process
-        self._first_size, self._latest_alternatives = size, ""
+        self.lock = threading.RLock()
+        self._first_size, self._snapshot_line = size, 0
         self._sign, self._shares_streams = problem.sign, problem.shares_streams
         self._first_seed = int(np.random.SeedSequence(problem.seed).generate_state(1)[0])
         self._search: Search | None = None
@@ -46,19 +46,29 @@ class Campaign:
         cls, source: Any, problem: Problem, path: FilePath | None, *, measure: str = "", resume: bool = True
     ) -> "Campaign":
         """Begin a campaign, or carry on with the one at `path` if it is for the same problem and `measure`."""
+        if path is not None and not resume and Store.is_taken(path):
+            raise TakenError(path)
         alternatives, reading = problem.read(source)
-        if path is not None and resume and Path(path).exists():
-            campaign = cls.open(path, problem.policy)
-            campaign._check_same(problem, alternatives, measure)
-            return campaign
-        campaign = cls(problem.seeded(), len(alternatives))
-        campaign.alternatives, campaign.reading = alternatives, reading
-        campaign.plan  # noqa: B018 - refuses a bad problem before any file is made
-        events = campaign._import(reading) if reading else []
-        if path is not None:
-            about = {"kind": "study", "problem": campaign.problem.to_json(), "measure": measure}
-            about |= {"size": str(len(alternatives)), "alternatives": alternatives.to_json()}
-            campaign.store = Store.create(path, about, events)
+        if path is None or not Store.is_taken(path):
+            campaign = cls(problem.seeded(), len(alternatives))
+            campaign.alternatives, campaign.reading = alternatives, reading
+            campaign.plan  # noqa: B018 - refuses a bad problem before any file is made
+            events = _first_results(problem, reading) if reading else []
+            campaign.ledger.apply(events)
+            if path is None:
+                return campaign
+            with suppress(TakenError):
+                about = identity.describe_study(campaign.problem, alternatives, reading, measure)
+                campaign.store = Store.create(path, about, events)
+                with suppress(InputError), campaign.changing():  # for the snapshot
+                    pass
+                return campaign
+        if not resume:
+            raise TakenError(path)
+        campaign = cls.open(path)
+        assert campaign.store is not None
+        identity.check_same(campaign.store, problem, alternatives, reading, measure)
+        campaign.problem = replace(campaign.problem, policy=problem.policy)
         return campaign
 
     @classmethod
@@ -68,42 +78,18 @@ class Campaign:
             raise InputError(f"{path} holds a {kind}, not a study of alternatives.")
         with _readable(store):
             problem, size = Problem.from_json(store.about("problem")), int(store.about("size"))
-        campaign = cls(replace(problem, policy=policy) if callable(policy) else problem, size, store)
+        if policy is not None and not (callable(policy) and problem.policy == OWN_POLICY):
+            raise InputError(f"The policy of {path} is {problem.policy}, and cannot be changed.")
+        campaign = cls(replace(problem, policy=policy or problem.policy), size, store)
         campaign.catch_up()
         return campaign
-
-    def _import(self, reading: Candidates) -> list[Event]:
-        events = []
-        for position, (alternative, value) in enumerate(reading.results):
-            if refusal := self.problem.refusal(value):
-                raise InputError(f"A result of {reading.ids[alternative]!r} in {reading.table.origin}: {refusal}.")
-            kind, replication = "observe", self.ledger.next_replication[alternative]
-            if reading.replications is not None:
-                kind, replication = "import", reading.replications[position]
-            events.append(Event(kind, position, alternative, replication, value))
-            self.ledger.apply(events[-1])
-        return events
-
-    def _check_same(self, problem: Problem, alternatives: Listed, measure: str) -> None:
-        assert self.store is not None
-        was = json.loads(self.store.about("problem"))
-        now = json.loads(replace(problem, seed=was["seed"] if problem.seed is None else problem.seed).to_json())
-        differences = [f"{name} was {was[name]!r:.60}" for name in now if now[name] != was[name]]
-        if stored_alternatives.from_json(self.store.about("alternatives")).fingerprint() != alternatives.fingerprint():
-            differences.append("its alternatives were others")
-        if measure and self.store.about("measure") != measure:
-            differences.append(f"it was measured {self.store.about('measure') or 'by hand'}")
-        if differences:
-            raise InputError(
-                f"{self.store.path} was made for a different problem: {'; '.join(differences)}. Choose another path."
-            )
 
     @cached_property
     def alternatives(self) -> Listed:
         """Read from the file only when needed, which telling a result by its trial does not."""
         assert self.store is not None
         with _readable(self.store):
-            return stored_alternatives.from_json(self._latest_alternatives or self.store.about("alternatives"))
+            return stored_alternatives.from_json(self.store.about("alternatives"), *self.ledger.additions)
 
     @cached_property
     def plan(self) -> Plan:
@@ -130,15 +116,20 @@ class Campaign:
         self, plan: Plan, *, replay: bool = False, unavailable: Sequence[int] = (), first: int | None = None
     ) -> Search:
         """A search that knows the results, or the `first` so many, and nothing of other trials."""
-        ledger, plan = self.ledger, replace(plan, budget=self.budget + len(self.ledger.asked) - sum(self.ledger.asked))
-        eligible = ~ledger.flags([*ledger.excluded, *ledger.set_aside])
+        ledger, plan = self.ledger, replace(plan, budget=self.budget + self.ledger.asked.count(0))
+        set_aside = sorted(ledger.set_aside, key=ledger.given_up.__getitem__)
+        eligible = ~ledger.flags([*ledger.excluded, *([] if replay else set_aside)])
         search = Search(plan, make_rules(self.problem, plan), eligible, ledger.flags([*ledger.given_up, *unavailable]))
         told = ledger.told[:first]
         stated = np.zeros(len(ledger))
         stated[list(ledger.sd)] = np.square(list(ledger.sd.values()))
         seeded = np.array(ledger.seeded, np.bool_) & self._learns_sharing
         columns = ledger.alternative, ledger.replication, self._sign * np.array(ledger.value), stated, seeded
-        search.load(Results(*(np.array(column)[told] for column in columns)), replay=replay)
+        results = Results(*(np.array(column)[told] for column in columns))
+        for alternative in set_aside * replay:  # each at the moment when a running search would have heard of it
+            search.load(Results._make(column[: ledger.given_up[alternative]] for column in results), replay=True)
+            search.goal.eligible[alternative] = False
+        search.load(results, replay=replay)
         return search
 
     @cached_property
@@ -173,86 +164,114 @@ class Campaign:
             self._tell(self._search, trial, True)
 
     def extend(self, alternatives: Listed) -> None:
-        self.record(Event("add", alternative=len(alternatives), note=alternatives.to_json() if self.store else None))
+        """Take on `alternatives`, which start with the present ones."""
+        added = alternatives.to_json(len(self.alternatives)) if self.store else None
+        self.record(Event("add", alternative=len(alternatives), note=added))
         self.alternatives = alternatives
 
-    def record(self, event: Event) -> None:
-        self._apply(event)
+    def record(self, *events: Event) -> None:
         if self.store:
-            self._unsaved.append(event)
+            self._unsaved += events
+        self._apply(events)
 
     def _tell(self, search: Search, trial: int, pending: bool) -> None:
         ledger = self.ledger
+        alternative = ledger.alternative[trial]
+        if ledger.given_up and alternative in ledger.given_up:  # it may be eligible again
+            self._search = None
+            return
         seeded = ledger.seeded[trial] and self._learns_sharing
         value, stated = self._sign * ledger.value[trial], ledger.sd.get(trial, 0.0) ** 2
-        search.tell(ledger.alternative[trial], value, ledger.replication[trial], bool(seeded), stated, pending)
+        search.tell(alternative, value, ledger.replication[trial], bool(seeded), stated, pending)
 
-    def _apply(self, event: Event) -> None:
+    def _apply(self, events: Sequence[Event]) -> None:
         """Keep the search in step where that is cheap. Otherwise drop it, to be rebuilt from the ledger."""
-        ledger, search = self.ledger, self._search
-        ledger.apply(event)
-        if event.kind == "add":
-            self._latest_alternatives = event.note or ""
-            for name in ("alternatives", "plan"):
-                vars(self).pop(name, None)
-        if search is None or event.kind == "arrive":
-            return
-        if event.trial is None or event.kind not in ("ask", "tell", "observe", "fail"):
+        ledger, kinds = self.ledger, {event.kind for event in events}
+        if "add" in kinds:
+            self._forget_alternatives()
+        if self._search is None or not kinds <= {"ask", "tell", "observe", "fail", "arrive"}:
             self._search = None
-        elif event.kind == "ask":
-            search.reserve(ledger.alternative[event.trial])
-        elif event.kind == "fail":
+            ledger.apply(events)
+            return
+        for event in events:
+            ledger.apply([event])
+            if (search := self._search) is None or event.trial is None:
+                continue
             alternative = ledger.alternative[event.trial]
-            search.release(alternative, failed=True, bar=alternative in ledger.given_up)
-            if alternative in ledger.given_up and not ledger.results[alternative]:
-                search.goal.eligible[alternative] = False  # from its next review on
-        else:
-            self._tell(search, event.trial, event.kind == "tell")
+            if event.kind == "ask":
+                search.reserve(alternative)
+            elif event.kind == "fail":
+                search.release(alternative, failed=True, bar=alternative in ledger.given_up)
+                if alternative in ledger.given_up and not ledger.results[alternative]:
+                    search.goal.eligible[alternative] = False  # from its next review on
+            elif event.kind != "arrive":
+                self._tell(search, event.trial, event.kind == "tell")
+
+    def _forget_alternatives(self) -> None:
+        for name in ("alternatives", "plan"):
+            vars(self).pop(name, None)
 
     def catch_up(self) -> None:
         """Take in what other processes have written."""
-        if self.store:
-            with _readable(self.store):
-                for event in self.store.new_events():
-                    self._apply(event)
+        if (store := self.store) is None:
+            return
+        with self.lock, _readable(store):
+            try:
+                if (
+                    not store.lines_read
+                    and (kept := store.snapshot())
+                    and (ledger := snapshot.load(kept[1])) is not None
+                ):
+                    self.ledger, self._search = ledger, None
+                    self._snapshot_line = store.lines_read = kept[0]
+                    self._forget_alternatives()
+                if events := store.new_events():
+                    self._apply(events)
+            except BaseException:
+                self._start_over(store)
+                raise
+
+    def _start_over(self, store: Store) -> None:
+        store.lines_read, self.ledger, self._search = 0, Ledger(self._first_size), None
+        self._forget_alternatives()
 
     @contextmanager
     def changing(self) -> Iterator[None]:
-        """Changes made inside see everyone else's, and are durable on leaving. After an error there are none."""
-        if self.store is None:
-            yield
-            return
-        try:
-            with self.store.writing():
-                self.catch_up()
+        """Changes made inside see everyone else's, and are durable on leaving. After an error the file has none."""
+        with self.lock:
+            if (store := self.store) is None:
                 yield
-                self.store.append(self._unsaved)
-        except BaseException:
-            self.store.rewind()
-            self.ledger, self._search, self._latest_alternatives = Ledger(self._first_size), None, ""
-            vars(self).pop("alternatives", None), vars(self).pop("plan", None)
-            raise
-        finally:
-            self._unsaved.clear()
+                return
+            try:
+                with store.writing():
+                    self.catch_up()
+                    yield
+                    store.append(self._unsaved)
+                    if store.lines_read - self._snapshot_line > max(_SNAPSHOT_AFTER, store.lines_read // 100):
+                        store.keep_snapshot(snapshot.dump(self.ledger))
+                        self._snapshot_line = store.lines_read
+            except BaseException as error:
+                if self._unsaved or not isinstance(error, InputError):
+                    self._start_over(store)
+                raise
+            finally:
+                self._unsaved.clear()
 
     def save(self) -> None:
         """Write what has been recorded, for a run that has the file to itself."""
         if self._unsaved and self.store:
-            events, self._unsaved = self._unsaved, []
-            with self.store.writing():
-                self.store.append(events)
+            self.store.append_now(self._unsaved)
 
     def keep(self, trial: int, value: float, error: str | None) -> None:
         """Save an outcome that must wait for its turn. May be called from any thread."""
         assert self.store is not None
-        # If this fails so will the next save, where the user can be told.
-        with suppress(InputError), self.store.writing():
-            self.store.append([Event("arrive", trial, value=None if error else value, note=error)])
+        with suppress(InputError):  # if this fails so will the next save, where the user can be told
+            self.store.append_now([Event("arrive", trial, value=None if error else value, note=error)])
 
     def scratch(self) -> "Campaign":
         """A copy whose changes go nowhere."""
         campaign = copy(self)
-        campaign.ledger, campaign.store, campaign._search = deepcopy(self.ledger), None, None
+        campaign.ledger, campaign.store, campaign._search = snapshot.copied(self.ledger), None, None
         campaign.alternatives = self.alternatives
         return campaign
 
@@ -264,6 +283,19 @@ class Campaign:
 
     def drop_search(self) -> None:
         self._search = None
+
+
+def _first_results(problem: Problem, reading: Candidates) -> list[Event]:
+    events, counts = [], [0] * len(reading.ids)
+    for trial, (alternative, value) in enumerate(reading.results):
+        if refusal := problem.refusal(value):
+            raise InputError(f"A result of {reading.ids[alternative]!r} in {reading.table.origin}: {refusal}.")
+        if reading.replications is None:
+            events.append(Event("observe", trial, alternative, counts[alternative], value, note="first sheet"))
+            counts[alternative] += 1
+        else:
+            events.append(Event("import", trial, alternative, reading.replications[trial], value))
+    return events
 
 
 @contextmanager

@@ -3,11 +3,12 @@
 import math
 from array import array
 from collections import Counter
-from typing import NamedTuple
+from collections.abc import Iterable
 
 import numpy as np
 
 from nextbest.numerics.arrays import Flags, Ints
+from nextbest.study.store import Event as Event
 
 PENDING, DONE, FAILED, CANCELLED, RETRACTED = range(5)
 STATUS_NAMES = ("pending", "done", "failed", "cancelled", "retracted")
@@ -16,19 +17,9 @@ _FAILURES_IF_NEVER_WORKED = 5
 _FAILURES_IF_IT_HAS = 20
 
 
-class Event(NamedTuple):
-    """One line of the log. docs/study-file.md lists the kinds."""
-
-    kind: str
-    trial: int | None = None
-    alternative: int | None = None
-    replication: int | None = None
-    value: float | None = None
-    sd: float | None = None
-    note: str | None = None
-
-
 class Ledger:
+    """Its fields are columns, numbers, and containers of what JSON can hold, so that a snapshot can keep them."""
+
     def __init__(self, size: int) -> None:
         self.alternative, self.replication = array("q"), array("q")
         self.status, self.seeded, self.asked = bytearray(), bytearray(), bytearray()
@@ -37,12 +28,12 @@ class Ledger:
         self.sd: dict[int, float] = {}
         self.notes: dict[int, str] = {}  # why a trial was suggested
         self.errors: dict[int, str] = {}
-        self.sheets: dict[int, str] = {}  # which sheet a result without a trial's name came from
+        self.sheets: dict[int, str] = {}  # which sheet a result came from
         self.arrived: dict[int, tuple[float, str | None]] = {}  # a parallel run's outcomes, waiting for their turn
-        self.amendments: list[Event] = []
-        self.withdrawn: set[tuple[int, float]] = set()  # trials and the values that they no longer have
+        self.withdrawn: dict[int, list[float]] = {}  # corrected and retracted trials, and the values that they had
+        self.additions: list[str] = []  # alternatives added since the start, as stored
         self.excluded: set[int] = set()
-        self.given_up: set[int] = set()  # alternatives that keep failing
+        self.given_up: dict[int, int] = {}  # alternatives that keep failing, and the number of results at that time
         self.failing: Counter[int] = Counter()  # failures since the last result
         self.next_replication, self.results = array("q", bytes(8 * size)), array("q", bytes(8 * size))
         self.spent = 0  # trials that were asked for and not cancelled
@@ -50,33 +41,60 @@ class Ledger:
     def __len__(self) -> int:
         return len(self.status)
 
-    def apply(self, event: Event) -> None:
+    def apply(self, events: Iterable[Event]) -> None:
+        """Raises ValueError, TypeError or IndexError for an event that no study could have written."""
+        freed: set[int] = set()  # alternatives whose last replication may be free again
+        for event in events:
+            self._apply(event)
+            if event.kind in ("retract", "cancel") and event.trial is not None:
+                freed.add(self.alternative[event.trial])
+        if freed:
+            owners, following = np.array(self.alternative), np.zeros(len(self.results), np.int64)
+            standing = self.flags(freed)[owners] & (np.array(self.status) < CANCELLED)
+            np.maximum.at(following, owners[standing], np.array(self.replication)[standing] + 1)
+            for alternative in freed:
+                self.next_replication[alternative] = following[alternative]
+
+    def _apply(self, event: Event) -> None:
         kind, trial, alternative, replication, value, sd, note = event
+        if trial is None:
+            self._apply_to_alternatives(event)
+            return
         if alternative is not None and replication is not None:
-            trial = self.open(alternative, replication, asked=kind == "ask", seeded=kind != "observe")
-            if kind == "ask" and note:
-                self.notes[trial] = note
-        if kind == "exclude" and alternative is not None:
-            self.excluded.add(alternative)
-        elif kind == "include" and alternative is not None:
-            self.excluded.discard(alternative)
-            self.given_up.discard(alternative)
-            del self.failing[alternative]
-        elif kind == "add" and alternative is not None:
-            for counts in (self.next_replication, self.results):
-                counts.extend([0] * (alternative - len(counts)))
-        elif trial is None:
-            raise ValueError(f"an event of the kind {kind!r} has no trial")
-        elif kind in ("tell", "observe", "import") and value is not None:
+            if trial != self.open(alternative, replication, asked=kind == "ask", seeded=kind != "observe"):
+                raise ValueError(f"trial {trial} is out of turn")
+            if kind == "ask":
+                if note:
+                    self.notes[trial] = note
+                return
+        if kind == "arrive":
+            self.arrived[trial] = (math.nan if value is None else value, note)
+            return
+        if self.arrived:
+            self.arrived.pop(trial, None)
+        if kind in ("tell", "observe", "import") and value is not None and self.status[trial] == PENDING:
             self.finish(trial, value, sd, note)
         elif kind == "fail":
             self.fail(trial, note or "")
-        elif kind == "arrive":
-            self.arrived[trial] = (math.nan if value is None else value, note)
-        elif kind in ("correct", "retract", "cancel"):
+        elif kind in ("retract", "cancel") or (kind == "correct" and value is not None):
             self._amend(event, trial)
-        elif kind != "ask":
-            raise ValueError(f"an event of the unknown kind {kind!r}")
+        else:
+            raise ValueError(f"an event of the kind {kind!r} makes no sense for trial {trial}")
+
+    def _apply_to_alternatives(self, event: Event) -> None:
+        kind, alternative = event.kind, event.alternative
+        if alternative is None or kind not in ("add", "exclude", "include"):
+            raise ValueError(f"an event of the kind {kind!r} has no trial")
+        if kind == "add":
+            self.additions.append(event.note or "")
+            for counts in (self.next_replication, self.results):
+                counts.extend([0] * (alternative - len(counts)))
+        elif kind == "exclude":
+            self.excluded.add(range(len(self.results))[alternative])
+        else:
+            self.excluded.discard(alternative)
+            self.given_up.pop(alternative, None)
+            del self.failing[alternative]
 
     def open(self, alternative: int, replication: int, *, asked: bool = True, seeded: bool = True) -> int:
         self.alternative.append(alternative)
@@ -109,33 +127,34 @@ class Ledger:
         if self.failing[alternative] >= (
             _FAILURES_IF_IT_HAS if self.results[alternative] else _FAILURES_IF_NEVER_WORKED
         ):
-            self.given_up.add(alternative)
+            self.given_up.setdefault(alternative, len(self.order))
 
     def _amend(self, event: Event, trial: int) -> None:
-        alternative = self.alternative[trial]
-        self.amendments.append(event)
+        alternative, status = self.alternative[trial], self.status[trial]
         self.sd.pop(trial, None)
-        if self.status[trial] == DONE:
-            self.withdrawn.add((trial, self.value[trial]))
-        self.spent += self.status[trial] == CANCELLED
-        if self.status[trial] == FAILED:
+        self.spent += status == CANCELLED
+        if status == DONE:
+            self.withdrawn.setdefault(trial, []).append(self.value[trial])
+        elif status == FAILED:
+            if event.kind != "cancel":
+                self.withdrawn.setdefault(trial, [])
             del self.errors[trial]
             self.failing[alternative] = max(self.failing[alternative] - 1, 0)
-            self.given_up.discard(alternative)
+            self.given_up.pop(alternative, None)
         if event.kind == "correct" and event.value is not None:
-            if self.status[trial] != DONE:
-                self.finish(trial, event.value)
+            if status != DONE:
+                self.finish(trial, event.value, None, event.note)
             self.value[trial] = event.value
             self.sd |= {trial: event.sd} if event.sd else {}
-        else:
-            if self.status[trial] == DONE:
-                self.order.remove(trial)
-                self.results[alternative] -= 1
-            self.value[trial] = math.nan
-            self.status[trial] = CANCELLED if event.kind == "cancel" else PENDING if self.asked[trial] else RETRACTED
-            self.spent -= event.kind == "cancel"
-        standing = (np.array(self.alternative) == alternative) & (np.array(self.status) < CANCELLED)
-        self.next_replication[alternative] = np.array(self.replication)[standing].max(initial=-1) + 1
+            following = max(self.next_replication[alternative], self.replication[trial] + 1)
+            self.next_replication[alternative] = following
+            return
+        if status == DONE:
+            del self.order[int(np.flatnonzero(self.told == trial)[0])]
+            self.results[alternative] -= 1
+        self.value[trial] = math.nan
+        self.status[trial] = CANCELLED if event.kind == "cancel" else PENDING if self.asked[trial] else RETRACTED
+        self.spent -= event.kind == "cancel"
 
     def with_status(self, status: int) -> list[int]:
         trials: list[int] = np.flatnonzero(np.array(self.status) == status).tolist()
@@ -150,7 +169,7 @@ class Ledger:
         """Alternatives that have only ever failed, and so cannot be chosen."""
         return sorted(alternative for alternative in self.given_up if not self.results[alternative])
 
-    def flags(self, alternatives: set[int] | list[int]) -> Flags:
+    def flags(self, alternatives: Iterable[int]) -> Flags:
         flags = np.zeros(len(self.results), np.bool_)
         flags[list(alternatives)] = True
         return flags

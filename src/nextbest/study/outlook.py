@@ -27,10 +27,15 @@ def reason(search: Search, alternative: int) -> str:
 
 
 def expected_gain(campaign: Campaign, trials: int) -> float:
-    """How much the expected loss is likely to fall once the policy's next trials are in, beyond those pending."""
+    """How much the expected loss is likely to fall once the policy's next trials are in, beyond those pending.
+
+    Infinite until the size of differences is known.
+    """
     search = campaign.new_search()
     plan, belief = search.plan, search.belief
     before = belief.variance.copy() if belief.independent else plan.model.covariance(belief)
+    if not np.isfinite(before).all():
+        return math.inf
     for left in range(trials, 0, -1):
         if search.ask(left) == NOBODY:
             break
@@ -53,7 +58,8 @@ def expected_gain(campaign: Campaign, trials: int) -> float:
     means = np.maximum(np.hstack([moved, np.broadcast_to(still, (len(moved), len(still)))]), plan.floor)
     places = min(places, int(np.isfinite(means[0]).sum()))
     totals = np.partition(means, -places, axis=1)[:, -places:].sum(axis=1)
-    return max(float((totals[1:] - totals[0]).mean()), 0.0)
+    gain = max(float((totals[1:] - totals[0]).mean()), 0.0)
+    return gain if plan.model.posterior(belief).has_scale else math.inf
 
 
 def lucky_result(campaign: Campaign, result: Result) -> str | None:

@@ -142,18 +142,21 @@ class Problem:
                     raise InputError(f"{name}= is for a table, but the alternatives are not one. Leave it out.")
             return listed(source), None
         read = source if isinstance(source, Candidates) else self.read_table(source)
-        return Rows(read.table, read.id_column, read.ids, read.features), read
+        return Rows.of(read), read
+
+    @property
+    def reserved_columns(self) -> list[str]:
+        columns = [self.noise_sd, *((self.prior.mean, self.prior.sd) if self.prior else ())]
+        return [name for name in columns if isinstance(name, str)]
 
     def read_table(self, source: Any) -> Candidates:
-        columns = [self.noise_sd, *((self.prior.mean, self.prior.sd) if self.prior else ())]
-        reserved = [name for name in columns if isinstance(name, str)]
         return read_candidates(
             source,
             id=self.id,
             value=self.value,
             features=self.features,
             ignore=self.ignore,
-            reserved=reserved,
+            reserved=self.reserved_columns,
             sheet=self.sheet,
         )
 

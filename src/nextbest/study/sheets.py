@@ -1,17 +1,22 @@
 """Applies a sheet of results: wholly or not at all, and never twice."""
 
+import math
+import re
 from collections import Counter, defaultdict
 from dataclasses import dataclass, field
 
 from nextbest.errors import InputError
-from nextbest.study.campaign import Campaign
+from nextbest.study.campaign import Campaign, FilePath
 from nextbest.study.display import counted
 from nextbest.study.ledger import DONE
 from nextbest.study.summary import trial_name
-from nextbest.study.telling import checked_result, find_trial, record_result
-from nextbest.tables import Plate, PlateRow
+from nextbest.study.telling import check_unchanged, checked_result, find_trial, is_same, record_result, waiting_trials
+from nextbest.tables import Plate, PlateRow, read_plate
 
-Entry = tuple[int, float, float | None]  # an alternative, a value and its standard error
+Key = tuple[int, str]  # an alternative, and a value to the digits that survive a spreadsheet
+
+_DATE_OR_TIME = re.compile(r"\d+[-/.:]\d+[-/.:T\d APM]*|\d\d?[-./ ]+\w{3,4}\.?([-/ ]\d+)?|\w{3,4}[-./ ]+\d{2}(\d\d)?")
+_MONTH = re.compile(r"jan|feb|m[aäé]r|apr|ma[iy]|ju[nl]|aug|sep|o[ck]t|nov|de[cz]|^[\d\W]+(am|pm)?$", re.IGNORECASE)
 
 
 @dataclass
@@ -23,10 +28,21 @@ class Told:
     notes: list[str] = field(default_factory=list)
 
 
+def read_sheet(campaign: Campaign, path: FilePath, sheet: str | int | None = None) -> Plate:
+    id_column = getattr(campaign.alternatives, "id_column", None)
+    own_id = None if id_column is None or id_column.casefold() in ("trial", "result") else id_column
+    return read_plate(path, value=campaign.problem.value, id=own_id, sheet=sheet)
+
+
+def sheet_name(campaign: Campaign) -> str:
+    """A name that no earlier sheet has."""
+    return f"sheet {len(set(campaign.ledger.sheets.values())) + 1}"
+
+
 def tell_plate(campaign: Campaign, plate: Plate, *, again: bool) -> Told:
-    told, ledger = Told(notes=list(plate.notes)), campaign.ledger
-    by_trial: list[tuple[int, float, float | None]] = []
-    by_id: list[Entry] = []
+    told = Told(notes=list(plate.notes))
+    by_trial: dict[int, tuple[float, float | None]] = {}
+    by_id: list[tuple[int, float, float | None]] = []
     for row in plate.rows:
         if row.value is None:
             continue
@@ -34,82 +50,103 @@ def tell_plate(campaign: Campaign, plate: Plate, *, again: bool) -> Told:
             value, sd = checked_result(campaign, row.value, row.sd)
             if row.trial is None:
                 by_id.append((campaign.alternatives.index_of_id(row.id), value, sd))
-            elif _is_new(campaign, trial := _trial_of(campaign, row), value, sd):
-                by_trial.append((trial, value, sd))
+            elif (trial := trial_of(campaign, row)) in by_trial:
+                raise InputError(f"Trial {trial_name(trial)} has a result in an earlier row too.")
+            elif not was_told(campaign, trial, value, sd) or (again and campaign.ledger.status[trial] != DONE):
+                by_trial[trial] = value, sd
             else:
                 told.already_told += 1
+                if not is_same(campaign.ledger.value[trial], value):
+                    told.notes.append(f"The result {value:g} of {trial_name(trial)} was taken back, and stays so.")
         except InputError as error:
-            raise InputError(
-                f"{row.place[0].upper()}{row.place[1:]}: {error} Nothing from the file was entered."
-            ) from None
-    known = Counter[Entry]() if again else _already_told(campaign, Counter(by_id))
+            place = row.place[0].upper() + row.place[1:]
+            raise InputError(f"{place}: {error} Nothing from the file was entered.") from None
+    known = Counter[Key]() if again or not by_id else _already_told(campaign, Counter(_key(*e[:2]) for e in by_id))
     told.already_told += known.total()
-    for trial, value, sd in sorted(by_trial):
-        record_result(campaign, trial, value, sd)
-        told.new.append(trial_name(trial))
-    sheet = f"sheet {max(len(ledger), 1)}.{len(ledger.order)}.{len(ledger.amendments)}"
-    waiting = defaultdict(list)
-    for trial in reversed(ledger.pending):
-        waiting[ledger.alternative[trial]].append(trial)
-    for entry in by_id:
-        known[entry] -= 1
-        if known[entry] < 0:
-            alternative, value, sd = entry
+    if known:
+        told.notes.append(
+            f"Skipped {counted(known.total(), 'row')} with the id and value of an earlier result. "
+            "If every row of a sheet is a new measurement, say so with --again (again=True)."
+        )
+    sheet = sheet_name(campaign)
+    for trial, result in sorted(by_trial.items()):  # so that sorting a plate changes nothing
+        told.new.append(trial_name(record_result(campaign, trial, *result, sheet=sheet)))
+    waiting = waiting_trials(campaign)
+    for alternative, value, sd in by_id:
+        known[key := _key(alternative, value)] -= 1
+        if known[key] < 0:
             asked = waiting[alternative].pop() if waiting[alternative] else None
             told.new.append(trial_name(record_result(campaign, asked, value, sd, alternative=alternative, sheet=sheet)))
     return told
 
 
-def _trial_of(campaign: Campaign, row: PlateRow) -> int:
+def trial_of(campaign: Campaign, row: PlateRow) -> int:
     trial = find_trial(campaign, row.trial)
     name = campaign.alternatives.id(campaign.ledger.alternative[trial])
-    # A spreadsheet may rewrite an id, as 007 to 7, so only one that names another alternative shows a mix-up.
-    if row.id and row.id != name and not _same_number(row.id, name) and campaign.alternatives.has_id(row.id):
+    if row.id and row.id != name and not _may_be_rewritten(name, row.id, campaign.alternatives.has_id(row.id)):
         raise InputError(f"Trial {trial_name(trial)} is of {name!r}, not {row.id!r}. Is this plate from another study?")
     return trial
 
 
-def _same_number(first: str, second: str) -> bool:
+def _may_be_rewritten(name: str, shown: str, is_another_id: bool) -> bool:
+    """Saving turns 007 into 7, 1234567890123 into 1.23E+12, SEPT2 into 2-Sep, and accents into anything."""
     try:
-        return float(first) == float(second)
+        first, second = (float(text.replace(",", ".")) for text in (name, shown))
+        return math.isclose(first, second, rel_tol=0.01 if "E" in shown.upper() else 1e-14)
     except ValueError:
-        return False
+        if is_another_id:
+            return False
+    plain, plain_shown = (re.sub(r"[^a-z\d]", "", text.lower()) for text in (name, shown))
+    return plain == plain_shown or bool(_MONTH.search(name) and _DATE_OR_TIME.fullmatch(shown))
 
 
-def _is_new(campaign: Campaign, trial: int, value: float, sd: float | None) -> bool:
-    """A value that has since been corrected is still one that was told before."""
+def was_told(campaign: Campaign, trial: int, value: float, sd: float | None) -> bool:
+    """A value that has since been corrected or retracted is still one that was told."""
     ledger = campaign.ledger
-    if ledger.status[trial] != DONE:
-        return (trial, value) not in ledger.withdrawn
-    if value != ledger.value[trial] and (trial, value) not in ledger.withdrawn:
-        name = trial_name(trial)
-        raise InputError(
-            f"{name} already has the result {ledger.value[trial]:g}, not {value:g}. To change it, correct it."
-        )
-    return False
+    if any(is_same(value, earlier) for earlier in ledger.withdrawn.get(trial, ())):
+        return True
+    if ledger.status[trial] == DONE:
+        check_unchanged(campaign, trial, value, sd)
+    return ledger.status[trial] == DONE
 
 
-def _already_told(campaign: Campaign, entries: Counter[Entry]) -> Counter[Entry]:
-    """Rows without a trial are known by their content: an earlier sheet is recognised when all its rows are here."""
-    earlier: dict[str, list[set[Entry]]] = defaultdict(list)
+def _key(alternative: int, value: float) -> Key:
+    return alternative, f"{value + 0.0:.9g}"
+
+
+def _already_told(campaign: Campaign, rows: Counter[Key]) -> Counter[Key]:
+    """Rows without a trial are known by their content: an earlier sheet is recognised when all its results are here.
+
+    So a sheet that grows week by week can be told again, while a replicate that happens to agree still counts.
+    Results that were told one by one count as one more sheet.
+    """
     ledger = campaign.ledger
-    versions = defaultdict(set)
-    for trial, value in ledger.withdrawn:
-        versions[trial].add(value)
-    for trial, sheet in ledger.sheets.items():
-        values = versions[trial] | ({ledger.value[trial]} if ledger.status[trial] == DONE else set())
-        earlier[sheet].append({(ledger.alternative[trial], value, ledger.sd.get(trial)) for value in values})
-    known = Counter[Entry]()
-    for rows in earlier.values():
-        found = Counter[Entry]()
-        for versions_of_row in rows:
-            found.update([entry for entry in versions_of_row if entries[entry] > known[entry] + found[entry]][:1])
-        if found.total() == len(rows):
+    earlier: dict[str, list[int]] = defaultdict(list)
+    for trial in sorted({*ledger.order, *ledger.withdrawn}):
+        earlier[ledger.sheets.get(trial, "")].append(trial)
+    known = Counter[Key]()
+    doubt = None
+    for trials in earlier.values():
+        found, missing = Counter[Key](), []
+        for trial in trials:
+            is_done = ledger.status[trial] == DONE
+            values = [ledger.value[trial]] * is_done + ledger.withdrawn.get(trial, [])
+            keys = (_key(ledger.alternative[trial], value) for value in values)
+            if (key := next((key for key in keys if rows[key] > known[key] + found[key]), None)) is not None:
+                found[key] += 1
+            elif is_done:
+                missing.append(trial)
+        if not missing:
             known += found
-        elif 2 * found.total() >= min(len(rows), entries.total() - known.total()) > 0:
+        elif 2 * found.total() >= min(len(trials), rows.total() - known.total()) > 0:
+            doubt = doubt or (found, missing[0])
+    if doubt and (rows - known).total():
+        found, trial = doubt
+        if found & (rows - known):
+            name = campaign.alternatives.id(ledger.alternative[trial])
             raise InputError(
-                f"This sheet repeats {counted(found.total(), 'result')} of an earlier one of {len(rows)}, so nothing "
-                "was entered. If it is that sheet edited, correct the changed results one by one. If all its results "
-                "are new, say so with --again (again=True)."
+                f"This sheet repeats {counted(found.total(), 'earlier result')}, but not the {ledger.value[trial]:g} "
+                f"of {name!r} ({trial_name(trial)}) that came with them, so nothing was entered. If that one was "
+                "wrong, correct or retract it first. If every row is a new measurement, say so with --again."
             )
     return known

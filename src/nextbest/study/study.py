@@ -1,29 +1,30 @@
 """`Study`: ask what to measure, tell the results, and read the answer at any time."""
 
 import math
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self, overload
 
 from nextbest.errors import InputError
 from nextbest.numerics.arrays import Floats
 from nextbest.numerics.tree import NOBODY
-from nextbest.study import checks, outlook
+from nextbest.study import checks, export, outlook, plates, sheets, telling
 from nextbest.study.campaign import Campaign, FilePath
 from nextbest.study.ledger import DONE, FAILED, PENDING, STATUS_NAMES, Event
 from nextbest.study.problem import Problem
 from nextbest.study.result import Result
 from nextbest.study.setup import make_plan
-from nextbest.study.sheets import Told, tell_plate
+from nextbest.study.status import Status, status_of
 from nextbest.study.summary import summarise, trial_name
-from nextbest.study.telling import as_number, checked_result, find_trial, record_result
+from nextbest.study.telling import checked_result, find_trial, record_result
 from nextbest.study.trial import Trial, view
-from nextbest.tables import read_plate
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 MOST_ASKED = 1_000_000
+NOTHING_LEFT = "Nothing is left to measure: every alternative is measured exactly, pending, unavailable or excluded."
 
 
 class Study:
@@ -54,128 +55,181 @@ class Study:
         return study
 
     @overload
-    def ask(self) -> Trial: ...
+    def ask(self, *, unavailable: Iterable[Any] = (), preview: bool = False, out: FilePath | None = None) -> Trial: ...
     @overload
-    def ask(self, n: int, *, unavailable: Iterable[Any] = (), preview: bool = False) -> list[Trial]: ...
     def ask(
-        self, n: int | None = None, *, unavailable: Iterable[Any] = (), preview: bool = False
+        self, n: int, *, unavailable: Iterable[Any] = (), preview: bool = False, out: FilePath | None = None
+    ) -> list[Trial]: ...
+    def ask(
+        self,
+        n: int | None = None,
+        *,
+        unavailable: Iterable[Any] = (),
+        preview: bool = False,
+        out: FilePath | None = None,
     ) -> Trial | list[Trial]:
         """Suggest the next `n` trials, or fewer if no more can be measured. Without `n`, return one trial, not a list.
 
         They stay pending, and steer later suggestions, until told or cancelled. `unavailable` alternatives are passed
-        over this time. A `preview` shows the same trials and records nothing.
+        over this time. A `preview` shows the same trials and records nothing. `out` is a .csv or .xlsx file to write
+        them to: if that fails, none is recorded.
         """
-        count = 1 if n is None else checks.whole("The number of trials", n, least=0, most=MOST_ASKED)
-        campaign = self._current()
-        barred = self._indices(unavailable)
-        if preview:
-            campaign = campaign.scratch()
-        elif campaign.store:
-            campaign.warm_up()
-        with campaign.changing():
-            trials = [view(campaign, trial) for trial in _suggest(campaign, count, barred)]
+        count = 1 if n is None else _batch_size(n, least=0)
+        if preview and out is not None:
+            raise InputError("A preview records no trials, so its plate could not be told. Leave out one of the two.")
+        with self._looking() as campaign, ExitStack() as undo:
+            barred = self._indices(unavailable)
+            if preview:
+                campaign = campaign.scratch()
+            elif campaign.store:
+                campaign.warm_up()
+            with campaign.changing():
+                chosen = _suggest(campaign, count, barred, out)
+                if out is not None and chosen:
+                    undo.callback(Path(out).expanduser().unlink)
+                trials = [view(campaign, trial) for trial in chosen]
+            undo.pop_all()
         if n is None and not trials:
-            raise InputError("Nothing is left to measure: every alternative is measured exactly, pending or excluded.")
+            raise InputError(NOTHING_LEFT)
         return trials[0] if n is None else trials
 
     def tell(self, trial: Trial | str, value: Any, *, standard_error: float | None = None) -> None:
         """Give a trial's result. NaN or an infinity marks it as failed. Telling the same result again does nothing."""
-        if not math.isfinite(as_number(value)):
-            return self.fail(trial, f"the result was {float(value)}")
+        if not math.isfinite(telling.as_number(value)):
+            self.fail(trial, f"the result was {float(value)}")
+            return
         campaign = self.campaign
         value, sd = checked_result(campaign, value, standard_error)
         with campaign.changing():
             index = find_trial(campaign, trial)
-            if campaign.ledger.status[index] != DONE:
+            if campaign.ledger.status[index] == DONE:
+                telling.check_unchanged(campaign, index, value, sd)
+            else:
                 record_result(campaign, index, value, sd)
-            elif (earlier := campaign.ledger.value[index]) != value:
-                raise InputError(f"{trial_name(index)} already has the result {earlier:g}. To change it, correct it.")
-        return None
 
-    def observe(self, alternative: Any, value: Any, *, standard_error: float | None = None) -> Trial:
-        """Give a result that nobody asked for. `alternative` may be an id."""
+    def observe(
+        self, alternative: Any, value: Any, *, standard_error: float | None = None, answer_pending: bool = False
+    ) -> Trial:
+        """Give a result that nobody asked for. `alternative` may be an id.
+
+        With `answer_pending`, it is the result of that alternative's oldest pending trial, if there is one.
+        """
         campaign = self.campaign
         value, sd = checked_result(campaign, value, standard_error)
         with campaign.changing():
+            index = campaign.alternatives.index(alternative)
+            waiting = telling.waiting_trials(campaign)[index] if answer_pending else []
             return view(
-                campaign, record_result(campaign, None, value, sd, alternative=campaign.alternatives.index(alternative))
+                campaign, record_result(campaign, waiting[-1] if waiting else None, value, sd, alternative=index)
             )
 
-    def tell_sheet(self, path: FilePath, *, sheet: str | int | None = None, again: bool = False) -> Told:
+    def tell_sheet(self, path: FilePath, *, sheet: str | int | None = None, again: bool = False) -> sheets.Told:
         """Enter a file of results, wholly or not at all. Rows that were entered before are skipped, unless `again`."""
-        campaign = self._current()
-        id_column = getattr(campaign.alternatives, "id_column", None)
-        plate = read_plate(path, value=campaign.problem.value, id=id_column, sheet=sheet)
-        with campaign.changing():
-            return tell_plate(campaign, plate, again=again)
+        with self._looking() as campaign:
+            plate = sheets.read_sheet(campaign, path, sheet)
+            with campaign.changing():
+                return sheets.tell_plate(campaign, plate, again=again)
 
     def fail(self, trial: Trial | str, error: str = "no result") -> None:
         """Record that a pending trial gave no result. An alternative that only ever fails is set aside."""
-        self._change(Event("fail", note=str(error)), trial, PENDING)
+        with self.campaign.changing():
+            if self.campaign.ledger.status[find_trial(self.campaign, trial)] != FAILED:
+                self.campaign.record(Event("fail", self._trial_to("fail", trial, PENDING), note=str(error)))
 
-    def cancel(self, trial: Trial | str) -> None:
-        """Withdraw a pending trial that will not be run."""
-        self._change(Event("cancel"), trial, PENDING)
+    def cancel(self, *trials: Trial | str) -> None:
+        """Withdraw pending trials that will not be run."""
+        self._withdraw("cancel", trials, PENDING)
 
     def correct(self, trial: Trial | str, value: Any, *, standard_error: float | None = None) -> None:
         """Replace a result, as if it had been right from the start. Its standard error stays unless one is given."""
-        value, sd = checked_result(self.campaign, value, standard_error)
-        self._change(Event("correct", value=value, sd=sd), trial, DONE, FAILED)
+        campaign = self.campaign
+        value, sd = checked_result(campaign, value, standard_error)
+        with campaign.changing():
+            index = self._trial_to("correct", trial, DONE, FAILED)
+            campaign.record(Event("correct", index, value=value, sd=sd or campaign.ledger.sd.get(index)))
 
-    def retract(self, trial: Trial | str) -> None:
-        """Take a result back, as if it had never been entered. A trial that was asked for is pending again."""
-        self._change(Event("retract"), trial, DONE, FAILED)
+    def retract(self, *trials: Trial | str) -> None:
+        """Take results back, as if they had never been entered. A trial that was asked for is pending again."""
+        self._withdraw("retract", trials, DONE, FAILED)
 
     def add(self, alternatives: Any, *, sheet: str | int | None = None) -> list[str]:
         """Add alternatives, in the same form as the first ones, with any results that they have. Returns their ids."""
-        campaign = self.campaign
+        campaign, problem = self.campaign, self.campaign.problem
         with campaign.changing():
             before = len(campaign.alternatives)
-            extended, results = campaign.alternatives.extended(alternatives, campaign.problem.value, sheet)
-            make_plan(campaign.problem, extended)
-            checked = [(before + index, *checked_result(campaign, value, None)) for index, value in results]
+            extended, read = campaign.alternatives.extended(
+                alternatives, problem.value, problem.reserved_columns, sheet
+            )
+            try:
+                make_plan(problem, extended)
+            except InputError as error:
+                raise InputError(f"Nothing was added: the prior and the noise must cover them too. {error}") from None
+            results = [(index, *checked_result(campaign, value, None)) for index, value in read.results] if read else []
             campaign.extend(extended)
-            for alternative, value, sd in checked:
-                record_result(campaign, None, value, sd, alternative=alternative)
+            campaign.reading, name = read, sheets.sheet_name(campaign)
+            for index, value, sd in results:
+                record_result(campaign, None, value, sd, alternative=before + index, sheet=name)
         return extended.ids[before:]
 
     def exclude(self, *alternatives: Any) -> None:
         """Neither measure nor choose these any more, and cancel their pending trials. Their results are kept."""
         campaign = self.campaign
         with campaign.changing():
-            indices = set(self._indices(alternatives))
-            if len(indices | campaign.ledger.excluded) == len(campaign.alternatives):
+            ledger, indices = campaign.ledger, set(self._indices(alternatives))
+            if len(indices | ledger.excluded) == len(campaign.alternatives):
                 raise InputError("That would exclude every alternative. Keep at least one.")
-            for index in sorted(indices):
-                campaign.record(Event("exclude", alternative=index))
-            for trial in campaign.ledger.pending:
-                if campaign.ledger.alternative[trial] in indices:
-                    campaign.record(Event("cancel", trial))
+            campaign.record(
+                *(Event("exclude", alternative=index) for index in sorted(indices)),
+                *(Event("cancel", trial) for trial in ledger.pending if ledger.alternative[trial] in indices),
+            )
 
     def include(self, *alternatives: Any) -> None:
         """Bring back alternatives that were excluded or set aside."""
         with self.campaign.changing():
-            for index in self._indices(alternatives):
-                self.campaign.record(Event("include", alternative=index))
+            self.campaign.record(*(Event("include", alternative=index) for index in self._indices(alternatives)))
 
-    def pending(self) -> list[Trial]:
-        campaign = self._current()
-        return [view(campaign, trial) for trial in campaign.ledger.pending]
+    def trial(self, trial: Trial | str) -> Trial:
+        """A trial as it stands now."""
+        with self._looking() as campaign:
+            return view(campaign, find_trial(campaign, trial))
+
+    def pending(self, *, out: FilePath | None = None) -> list[Trial]:
+        """The trials that wait for a result. `out` is a .csv or .xlsx file to write them to, if there are any."""
+        with self._looking() as campaign:
+            if (waiting := campaign.ledger.pending) and out is not None:
+                plates.write_plate(campaign, out, waiting)
+            return [view(campaign, trial) for trial in waiting]
 
     def trials(self) -> list[Trial]:
-        campaign = self._current()
-        return [view(campaign, trial) for trial in range(len(campaign.ledger))]
+        with self._looking() as campaign:
+            return [view(campaign, trial) for trial in range(len(campaign.ledger))]
 
     def result(self) -> Result:
-        return summarise(self._current())
+        with self._looking() as campaign:
+            return summarise(campaign)
+
+    def status(self, n: int | None = None) -> Status:
+        """The result, what is pending, and what `n` more trials are likely to gain: as many as are pending, or 8."""
+        with self._looking() as campaign:
+            return status_of(campaign, None if n is None else _batch_size(n))
 
     def scores(self) -> Floats:
         """The policy's current value for each alternative, in input order. For "kg", the knowledge gradient."""
-        return self._current().new_search().scores()
+        with self._looking() as campaign:
+            return campaign.new_search().scores()
 
     def expected_gain(self, n: int) -> float:
         """How much `n` more trials, beyond those pending, are likely to lower the expected loss."""
-        return outlook.expected_gain(self._current(), checks.whole("The number of trials", n, least=1, most=MOST_ASKED))
+        with self._looking() as campaign:
+            return outlook.expected_gain(campaign, _batch_size(n))
+
+    def export(self, path: FilePath | None = None, what: str = "results") -> export.Columns:
+        """The "results", "standings" or "log" as a dict of columns, which is also written to `path` if given."""
+        with self._looking() as campaign:
+            columns = export.table_of(campaign, what)
+            if path is not None:
+                export.save_table(campaign, path, columns)
+            return columns
 
     def report(self, path: FilePath, *, title: str | None = None) -> Path:
         """Write one self-contained HTML page with the recommendation and the evidence. Returns its path."""
@@ -200,28 +254,35 @@ class Study:
     def __exit__(self, *error: object) -> None:
         self.close()
 
-    def _current(self) -> Campaign:
-        self.campaign.catch_up()
-        return self.campaign
+    @contextmanager
+    def _looking(self) -> Iterator[Campaign]:
+        """The campaign with every other process's changes in it, and kept from other threads."""
+        with self.campaign.lock:
+            self.campaign.catch_up()
+            yield self.campaign
 
     def _indices(self, alternatives: Iterable[Any]) -> list[int]:
-        listed = [alternatives] if isinstance(alternatives, str) else alternatives
+        listed = [alternatives] if isinstance(alternatives, str | dict) else alternatives
         return [self.campaign.alternatives.index(alternative) for alternative in listed]
 
-    def _change(self, event: Event, trial: Trial | str, *allowed: int) -> None:
-        campaign = self.campaign
-        with campaign.changing():
-            index = find_trial(campaign, trial)
-            if (status := campaign.ledger.status[index]) not in allowed:
-                needed = " or ".join(STATUS_NAMES[status] for status in allowed)
-                raise InputError(
-                    f"Cannot {event.kind} {trial_name(index)}: it is {STATUS_NAMES[status]}, not {needed}."
-                )
-            sd = event.sd or (campaign.ledger.sd.get(index) if event.kind == "correct" else None)
-            campaign.record(event._replace(trial=index, sd=sd))
+    def _trial_to(self, verb: str, trial: Trial | str, *allowed: int) -> int:
+        index = find_trial(self.campaign, trial)
+        if (status := self.campaign.ledger.status[index]) not in allowed:
+            needed = " or ".join(STATUS_NAMES[status] for status in allowed)
+            raise InputError(f"Cannot {verb} {trial_name(index)}: it is {STATUS_NAMES[status]}, not {needed}.")
+        return index
+
+    def _withdraw(self, kind: str, trials: Iterable[Trial | str], *allowed: int) -> None:
+        with self.campaign.changing():
+            indices = dict.fromkeys(self._trial_to(kind, trial, *allowed) for trial in trials)
+            self.campaign.record(*(Event(kind, index) for index in indices))
 
 
-def _suggest(campaign: Campaign, count: int, unavailable: list[int]) -> list[int]:
+def _batch_size(n: Any, least: int = 1) -> int:
+    return checks.whole("The number of trials", n, least=least, most=MOST_ASKED)
+
+
+def _suggest(campaign: Campaign, count: int, unavailable: list[int], out: FilePath | None) -> list[int]:
     """A batch is worth a fit to every result. A single trial comes from the running search, in microseconds."""
     alone = count == 1 and not unavailable
     search = campaign.search if alone else campaign.new_search(unavailable=unavailable)
@@ -231,6 +292,9 @@ def _suggest(campaign: Campaign, count: int, unavailable: list[int]) -> list[int
             if (alternative := search.ask(left)) == NOBODY:
                 break
             chosen.append((alternative, outlook.reason(search, alternative)))
+        if chosen and out is not None:
+            draft = campaign.scratch()
+            plates.write_plate(draft, out, [draft.begin(*choice) for choice in chosen])
     except BaseException:
         campaign.drop_search()
         raise

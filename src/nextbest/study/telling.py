@@ -2,12 +2,18 @@
 
 import math
 import re
+from collections import defaultdict
 from typing import Any
+
+import numpy as np
 
 from nextbest.errors import InputError
 from nextbest.study import checks
 from nextbest.study.campaign import Campaign
-from nextbest.study.ledger import PENDING, Event
+from nextbest.study.ledger import PENDING, STATUS_NAMES, Event
+from nextbest.study.summary import trial_name
+
+_NAMED = 10
 
 
 def find_trial(campaign: Campaign, trial: Any) -> int:
@@ -15,12 +21,45 @@ def find_trial(campaign: Campaign, trial: Any) -> int:
     name = str(getattr(trial, "id", trial)).strip()
     match, count = re.fullmatch(r"[Tt]0*(\d{1,12})", name), len(campaign.ledger)
     if not match or not 1 <= int(match[1]) <= count:
-        known = f"The trials are T1 to T{count}." if count else "No trials have been asked for yet."
-        raise InputError(f"There is no trial {name!r}. {known}")
+        raise InputError(f"There is no trial {name!r}. {_known_trials(campaign, name)}")
     index = int(match[1]) - 1
     if getattr(trial, "seed", None) not in (None, campaign.seed(index)):
         raise InputError(f"This trial {name} is from another study.")
     return index
+
+
+def _known_trials(campaign: Campaign, name: str) -> str:
+    ledger, alternatives = campaign.ledger, campaign.alternatives
+    if alternatives.has_id(name):
+        own = np.flatnonzero(np.array(ledger.alternative) == alternatives.index_of_id(name))[-_NAMED:]
+        trials = ", ".join(f"{trial_name(trial)} ({STATUS_NAMES[ledger.status[trial]]})" for trial in own)
+        return f"That is the id of an alternative, whose latest trials are: {trials or 'none'}."
+    return f"The trials are T1 to T{len(ledger)}." if len(ledger) else "No trials have been asked for yet."
+
+
+def waiting_trials(campaign: Campaign) -> defaultdict[int, list[int]]:
+    """Each alternative's pending trials, with the oldest last."""
+    waiting = defaultdict(list)
+    for trial in reversed(campaign.ledger.pending):
+        waiting[campaign.ledger.alternative[trial]].append(trial)
+    return waiting
+
+
+def is_same(first: float, second: float) -> bool:
+    """A spreadsheet that saves a number again may keep only ten digits."""
+    return math.isclose(first, second, rel_tol=1e-9)
+
+
+def check_unchanged(campaign: Campaign, trial: int, value: float, sd: float | None) -> None:
+    """Refuse a second, different result for a trial."""
+    earlier, earlier_sd = campaign.ledger.value[trial], campaign.ledger.sd.get(trial)
+    if not is_same(earlier, value) or (sd and not is_same(earlier_sd or 0.0, sd)):
+        was, now = spell_result(earlier, earlier_sd), spell_result(value, sd)
+        raise InputError(f"{trial_name(trial)} already has the result {was}, not {now}. To change it, use correct.")
+
+
+def spell_result(value: float, sd: float | None) -> str:
+    return f"{value:.12g}" + (f" (standard error {sd:g})" if sd else "")
 
 
 def as_number(value: Any) -> float:
@@ -59,5 +98,5 @@ def record_result(
     elif ledger.status[trial] == PENDING:
         campaign.finish(trial, value, sd, sheet)
     else:  # it was given up on, but the result came after all
-        campaign.record(Event("correct", trial, value=value, sd=sd))
+        campaign.record(Event("correct", trial, value=value, sd=sd, note=sheet))
     return trial

@@ -6,6 +6,7 @@ from typing import Any
 from nextbest.study.campaign import Campaign
 from nextbest.study.ledger import DONE, STATUS_NAMES
 from nextbest.study.summary import trial_name
+from nextbest.tables.cells import is_blank
 
 
 @dataclass(frozen=True)
@@ -23,6 +24,13 @@ class Trial:
     standard_error: float | None = None
     error: str | None = None
     test: None = None  # every trial is of the one real test
+
+    def to_dict(self) -> dict[str, Any]:
+        """What `--json` prints, named as on a plate: `trial` is this trial's id, and `id` its alternative's."""
+        own = {name: value for name, value in vars(self).items() if name not in ("id", "alternative_id")}
+        if isinstance(self.alternative, dict):  # a frame's blanks are NaN, which JSON lacks
+            own["alternative"] = {name: None if is_blank(cell) else cell for name, cell in self.alternative.items()}
+        return {"trial": self.id, "id": self.alternative_id, **own}
 
 
 def view(campaign: Campaign, trial: int) -> Trial:

@@ -66,8 +66,9 @@ def _find_separator(sample: str, default: str) -> str:
         cut = [row for row in rows if len(row) > 1]
         if cut and (3 * len(cut) > len(rows) or len(rows[0]) > 1):
             alike = max(Counter(map(len, cut)).values())
-            cells = [cell.strip() for row in cut for cell in row[:20] if cell.strip()]
-            scores[separator] = (len(cut) + alike) / len(rows) + sum(map(is_numeral, cells)) / (1 + len(cells))
+            # Their count, not their share: cutting `a;b;c;4,5` at its comma gives one number in only two cells.
+            numbers = sum(is_numeral(cell.strip()) for row in cut for cell in row[:20])
+            scores[separator] = (len(cut) + alike) / len(rows) + numbers / (numbers + len(rows))
     return max(scores, key=scores.__getitem__, default=default)
 
 

@@ -30,10 +30,11 @@ def write_sheet(path: FilePath, names: Sequence[str], rows: Iterable[Sequence[An
     if (repeated := first_repeat(names)) is not None:
         raise InputError(f"{target.name} would have two columns called {repeated!r}. Rename one.")
     lines = [names, *([row.get(name) for name in names] if isinstance(row, Mapping) else row for row in rows)]
-    replace_file(target, _workbook(target.name, lines) if suffix == ".xlsx" else _delimited(lines, _SEPARATORS[suffix]))
+    replace_file(target, _workbook(target.name, lines) if suffix == ".xlsx" else delimited(lines, _SEPARATORS[suffix]))
 
 
-def _delimited(lines: list[Sequence[Any]], separator: str) -> bytes:
+def delimited(lines: Iterable[Sequence[Any]], separator: str = ",") -> bytes:
+    """Return the content of a CSV file."""
     buffer = io.StringIO()
     csv.writer(buffer, delimiter=separator).writerows(map(_delimited_cell, line) for line in lines)
     text = buffer.getvalue()

@@ -1,0 +1,70 @@
+"""`nextbest ask` and `nextbest pending`."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Option
+
+from nextbest.cli import options
+from nextbest.cli.arguments import OwnPolicy, PlateFile, StudyFile, ids_in, open_study
+from nextbest.cli.output import aligned, answer
+
+if TYPE_CHECKING:
+    from nextbest.study.study import Study
+    from nextbest.study.trial import Trial
+
+_ROWS_BESIDE_A_PLATE = 24
+_COLUMNS_LISTED = 10
+
+
+def ask(
+    path: StudyFile,
+    n: Annotated[int, Option("-n", "--n", "--batch", metavar="N", min=1, help="How many trials.")] = 1,
+    out: PlateFile = None,
+    preview: Annotated[bool, Option("--preview", help="Show the trials, and record nothing.")] = False,
+    unavailable: Annotated[list[str] | None, Option(metavar="ID...", help="Pass these over, this time.")] = None,
+    policy: OwnPolicy = None,
+    as_json: options.Json = False,
+) -> None:
+    """Suggest what to measure next.
+
+    The trials stay pending, and steer later suggestions, until you tell their results or cancel them.
+
+    \b
+      nextbest ask lab.db -n 8 --out plate.xlsx
+    """
+    from nextbest.study.study import NOTHING_LEFT
+
+    study = open_study(path, policy)
+    trials = study.ask(n, unavailable=ids_in(study, unavailable or []), preview=preview, out=out)
+    notes = []
+    if len(trials) < n:
+        notes.append(f"That is {len(trials):,} of the {n:,} asked for. " * bool(trials) + NOTHING_LEFT)
+    if preview and trials:
+        notes.append("This is a preview: nothing was recorded.")
+    elif earlier := len(study.campaign.ledger.pending) - len(trials):
+        notes.append(f"Still pending from before: {earlier:,}. To list them: nextbest pending {path}")
+    _show(study, path, trials, out, notes, as_json)
+
+
+def pending(path: StudyFile, out: PlateFile = None, as_json: options.Json = False) -> None:
+    """List the trials that wait for a result, or write them out again."""
+    study = open_study(path)
+    trials = study.pending(out=out)
+    _show(study, path, trials, out, [] if trials else ["Nothing is pending."], as_json)
+
+
+def _show(study: "Study", path: Path, trials: list["Trial"], out: Path | None, notes: list[str], as_json: bool) -> None:
+    alternatives, blocks, written = study.campaign.alternatives, [], out if trials else None
+    if written:
+        notes = [*notes, f"Wrote {written}. Fill in its column 'result', then: nextbest tell {path} {written}"]
+    if trials and not as_json:
+        cells = [alternatives.bench_cells(alternatives.index_of_id(trial.alternative_id)) for trial in trials]
+        names = list(cells[0])[:_COLUMNS_LISTED]
+        rows = [
+            [trial.id, trial.alternative_id, *map(own.get, names), trial.reason]
+            for trial, own in zip(trials, cells, strict=True)
+        ]
+        blocks.append(aligned(["trial", "id", *names, "reason"], rows, most=_ROWS_BESIDE_A_PLATE if out else None))
+    document = {"trials": [trial.to_dict() for trial in trials], "out": written, "notes": notes}
+    answer("\n\n".join(filter(None, [*blocks, "\n".join(notes)])), document, as_json)

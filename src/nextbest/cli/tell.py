@@ -1,0 +1,101 @@
+"""`nextbest tell`."""
+
+import re
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Argument, Option
+
+from nextbest.cli import options
+from nextbest.cli.arguments import StandardError, StudyFile, open_study, typed_number
+from nextbest.cli.output import answer
+from nextbest.errors import InputError
+
+if TYPE_CHECKING:
+    from nextbest.study.sheets import Told
+    from nextbest.study.study import Study
+
+_FORMS = "Give a plate (plate.csv), a trial and its result (T17 4.2), or an id and its result (--id 007 4.2)."
+
+
+def tell(
+    path: StudyFile,
+    words: Annotated[list[str] | None, Argument(metavar="PLATE | TRIAL RESULT", show_default=False)] = None,
+    id: Annotated[str | None, Option("--id", metavar="ID", help="Name the alternative, not the trial.")] = None,
+    standard_error: StandardError = None,
+    failed: Annotated[bool, Option("--failed", help="The trial gave no result. A reason may follow.")] = False,
+    sheet: options.Sheet = None,
+    again: Annotated[bool, Option("--again", help="Every row of the plate is new, even if it looks old.")] = False,
+    as_json: options.Json = False,
+) -> None:
+    """Enter results. They are safe on disk when this ends.
+
+    A plate is entered wholly or not at all, and never counts twice. A result given by --id answers that alternative's
+    pending trial, if it has one.
+
+    \b
+      nextbest tell lab.db plate.csv
+      nextbest tell lab.db T17 -4.2 --standard-error 0.3
+      nextbest tell lab.db --id 007 4,2
+      nextbest tell lab.db T18 --failed "vial broke"
+    """
+    words = words or []
+    study = open_study(path)
+    if id is None and not failed and len(words) == 1 and not re.fullmatch(r"[Tt]\d+", words[0]):
+        if standard_error is not None:
+            raise InputError("For a plate, put the standard errors in a column called standard_error.")
+        told = study.tell_sheet(Path(words[0]), sheet=sheet, again=again)
+        text = _plate_summary(told)
+    else:
+        subject, *rest = ([] if id is None else [id]) + words or [""]
+        if not subject or sheet or (standard_error is not None if failed else len(rest) != 1):
+            raise InputError(_FORMS)
+        if failed:
+            told, text = _fail(study, subject, id is not None, " ".join(rest))
+        else:
+            told, text = _tell_one(study, subject, id is not None, rest[0], typed_number(standard_error))
+    ledger = study.campaign.ledger
+    counts = {"n_observations": len(ledger.order), "n_pending": len(ledger.pending)}
+    totals = f"Results so far: {counts['n_observations']:,}. Pending: {counts['n_pending']:,}."
+    answer("\n".join([text, *told.notes, totals]), vars(told) | counts, as_json)
+
+
+def _plate_summary(told: "Told") -> str:
+    from nextbest.study.display import counted
+
+    entered = f"Entered {counted(len(told.new), 'result')}." if told.new else "Nothing new was entered."
+    return entered + f" Already told: {told.already_told:,}." * bool(told.already_told)
+
+
+def _tell_one(study: "Study", subject: str, is_id: bool, result: str, sd: float | None) -> tuple["Told", str]:
+    from nextbest.study.sheets import Told
+    from nextbest.study.summary import trial_name
+    from nextbest.study.telling import find_trial, spell_result
+
+    value, ledger = typed_number(result), study.campaign.ledger
+    assert value is not None
+    before, spelt = len(ledger.order), spell_result(value, sd)
+    if is_id:
+        trial = study.observe(subject, value, standard_error=sd, answer_pending=True)
+        notes = [] if trial.reason else [f"No trial of it was pending. If this is a mistake, retract {trial.id}."]
+        kind = "a replicate of " if trial.replicate else ""
+        return Told([trial.id], notes=notes), f"Entered {spelt} for {kind}{trial.alternative_id}, as {trial.id}."
+    study.tell(subject, value, standard_error=sd)
+    name = trial_name(find_trial(study.campaign, subject))
+    if len(study.campaign.ledger.order) == before:
+        return Told(already_told=1), f"{name} already has that result."
+    return Told([name]), f"Entered {spelt} for {name}."
+
+
+def _fail(study: "Study", subject: str, is_id: bool, reason: str) -> tuple["Told", str]:
+    from nextbest.study.sheets import Told
+    from nextbest.study.summary import trial_name
+    from nextbest.study.telling import waiting_trials
+
+    if is_id:
+        if not (waiting := waiting_trials(study.campaign)[study.campaign.alternatives.index_of_id(subject)]):
+            raise InputError(f"No trial of {subject!r} is pending. To stop it being suggested, exclude it.")
+        subject = trial_name(waiting[-1])
+    study.fail(subject, reason or "no result")
+    trial = study.trial(subject)
+    return Told([trial.id]), f"{trial.id}, of {trial.alternative_id}, is marked as failed. It may be suggested again."
