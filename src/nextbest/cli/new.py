@@ -94,4 +94,8 @@ def new(
 def _is_column(table: Path, sheet: str | None, name: str) -> bool:
     from nextbest.tables import read_table
 
-    return read_table(table, sheet=sheet, expect=[name, *name.split(",")]).match(name) is not None
+    try:
+        read_table(table, sheet=sheet, expect=[name])
+    except InputError:
+        return False
+    return True

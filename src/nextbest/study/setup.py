@@ -56,7 +56,7 @@ def make_rules(problem: Problem, plan: Plan) -> list[StoppingRule]:
 
 
 def _absent_policy(belief: object, rng: object) -> int:
-    raise InputError("This study's policy is your own function. Pass it again: Study.open(path, policy=function).")
+    raise InputError("This study's policy is your own. Give it again, with --policy or Study.open(path, policy=...).")
 
 
 def _model(problem: Problem, alternatives: Listed) -> Model:
