@@ -27,7 +27,7 @@ class Problem:
         return sample
 
     def loss(self, choice):
-        return self.truth.max() - self.truth[choice]
+        return self.truth.max() - self.truth[np.asarray(choice)]
 
 
 def _with_noise(truth, seed, noise):
@@ -108,3 +108,8 @@ def ward_costs(data):
     waits = np.loadtxt(data / "as-saved/ward_simulation_wait_times.csv", delimiter=",")
     designs = np.loadtxt(data / "as-saved/ward_simulation_designs.csv", delimiter=",", skiprows=1)
     return -(waits + 0.25 * designs[:, 1] + 0.03 * designs[:, 4])
+
+
+def resampling(costs):
+    """A simulator that draws a recorded replication with the generator that `select` hands out."""
+    return lambda design, rng: costs[int(rng.random() * len(costs)), design]

@@ -35,7 +35,7 @@ def test_odds_match_simulation(goal, fallback, size):
     assert sorted(np.flatnonzero(chosen)) == sorted(i for i in np.argsort(-mean)[:places] if mean[i] > floor)
     assert result.probability_best == pytest.approx(np.mean(shortfall <= 0), abs=0.012)
     assert result.probability_good == pytest.approx(np.mean(shortfall <= 0.3), abs=0.012)
-    assert result.expected_loss == pytest.approx(loss.mean(), rel=0.03, abs=1e-4)
+    assert result.expected_loss == pytest.approx(loss.mean(), rel=0.01, abs=3 * stats.sem(loss) + 1e-9)
     joint = CutJudge(chosen, ~chosen, places, floor, 0.3).of_draws(truths)
     assert (joint.probability_good, joint.expected_loss) == pytest.approx(
         (np.mean(shortfall <= 0.3), loss.mean()), abs=1e-9
@@ -55,3 +55,9 @@ def test_the_loss_that_interval_estimation_never_removes():
 def test_a_tiny_loss_keeps_its_precision():
     result = Study(2, prior=Prior([0, 4], 0.5**0.5), noise_sd=1).result()
     assert result.expected_loss == pytest.approx(stats.norm.pdf(4) - 4 * stats.norm.sf(4), rel=0.01)
+
+
+def test_the_quick_student_cdf_is_accurate():
+    z, dof = np.linspace(-40, 40, 801)[:, None], np.array([4, 6, 30, 1e3, np.inf])
+    assert Student().cdf(np.zeros(5), np.ones(5), dof, z) == pytest.approx(stats.t(dof).cdf(z), rel=0.02, abs=1e-12)
+    assert Student().cdf(np.zeros(5), np.ones(5), dof, z) == pytest.approx(stats.t(dof).cdf(z), abs=1e-5)

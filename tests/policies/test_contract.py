@@ -110,9 +110,8 @@ def test_top_and_above():
 
 def test_a_budget_below_the_number_of_alternatives_samples_them_at_random_and_checks_the_best():
     truth = np.sort(np.random.default_rng(0).normal(size=2000))
-    order, result = decisions(truth, budget=200)
-    assert order.count(result.best) > 2
-    assert truth[result.best] > 1.5
+    chosen = [decisions(truth, budget=200, seed=seed)[1].best for seed in range(30)]
+    assert truth[chosen].mean() > 2.1  # the best single result of 200 is worth 1.94 on average
     assert [decisions(truth, budget=budget)[1].n_observations for budget in (0, 1, 2)] == [0, 1, 2]
 
 

@@ -48,7 +48,7 @@ class Belief(Protocol):
     def independent(self) -> bool:
         """Whether an observation moves its own alternative's mean only."""
 
-    def observe(self, history: History, entry: int, was_pending: bool) -> None: ...
+    def observe(self, history: History, entry: int) -> None: ...
     def reserve(self, alternative: int, change: float) -> None:
         """Add to the number of pending trials."""
 

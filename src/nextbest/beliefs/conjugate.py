@@ -54,9 +54,9 @@ class Conjugate(NamedTuple):
     fit: Floats
     independent: bool = True
 
-    def observe(self, history: History, entry: int, was_pending: bool) -> None:
+    def observe(self, history: History, entry: int) -> None:
         alternative = history.alternative[entry]
-        self.tally.arrive(alternative, was_pending)
+        self.tally.arrive(alternative, history.was_pending[entry])
         self.tally.include(alternative, history.value[entry], 1.0)
         self.sums[alternative] += self.sign * history.value[entry]
         self.settle(alternative)

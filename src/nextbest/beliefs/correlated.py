@@ -44,12 +44,12 @@ class Correlated(NamedTuple):
     row: Floats
     independent: bool = False
 
-    def observe(self, history: History, entry: int, was_pending: bool) -> None:
+    def observe(self, history: History, entry: int) -> None:
         alternative = history.alternative[entry]
-        self.alone.observe(history, entry, was_pending)
+        self.alone.observe(history, entry)
         noise = history.stated[entry] if history.stated[entry] else self.noise[alternative]
         self.absorb(alternative, history.value[entry], noise)
-        if not was_pending:
+        if not history.was_pending[entry]:
             self.narrow(alternative, noise)
 
     def reserve(self, alternative: int, change: float) -> None:
@@ -82,18 +82,18 @@ class Correlated(NamedTuple):
     def narrow(self, alternative: int, noise: float) -> None:
         if not self.variance[alternative]:
             return
-        covariance, column = self.covariance, self.slopes(alternative, noise)
+        covariance, column = self.covariance, self.column
+        self.find_slopes(alternative, noise)
         for i in range(len(column)):
             for j in range(len(column)):
                 covariance[i, j] -= column[i] * column[j]
             self.variance[i] = covariance[i, i] if covariance[i, i] > _KNOWN * self.prior_covariance[i, i] else 0.0
 
-    def slopes(self, alternative: int, noise: float) -> Floats:
-        """How far each mean moves per standard deviation of a result's surprise."""
+    def find_slopes(self, alternative: int, noise: float) -> None:
+        """Put in `column` how far each mean moves per standard deviation of a result's surprise."""
         scale = 1.0 / math.sqrt(self.variance[alternative] + noise)
         for i in range(len(self.column)):
             self.column[i] = scale * self.covariance[alternative, i]
-        return self.column
 
     def refit(self, history: History) -> bool:
         self.alone.refit(history)
@@ -119,7 +119,8 @@ class Correlated(NamedTuple):
     def log_gain(self, goal: Stakes, alternative: int, observations: float) -> float:
         if not self.variance[alternative]:
             return -math.inf
-        return goal.log_gain_along(self.mean, self.slopes(alternative, self.noise[alternative] / observations))
+        self.find_slopes(alternative, self.noise[alternative] / observations)
+        return goal.log_gain_along(self.mean, self.column)
 
     def log_rate(self, goal: Stakes, alternative: int, most: float) -> float:
         """The better of one observation, and the run that would be best if the alternative moved alone."""

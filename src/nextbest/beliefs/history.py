@@ -22,6 +22,7 @@ class History(NamedTuple):
     value: Floats
     stated: Floats  # the variance that came with the result, or 0
     seeded: Flags  # whether the trial was handed its replication's common random numbers
+    was_pending: Flags
     older: Ints
     newest: Ints
     offset: Floats  # per replication: the noise that its trials shared, or NaN; beliefs write it
@@ -46,6 +47,7 @@ def new_history(capacity: int, earlier: History | None = None) -> History:
         value=np.zeros(capacity),
         stated=np.zeros(capacity),
         seeded=np.zeros(capacity, np.bool_),
+        was_pending=np.zeros(capacity, np.bool_),
         older=np.zeros(capacity, np.int64),
         newest=np.full(capacity, END, np.int64),
         offset=np.full(capacity, np.nan),

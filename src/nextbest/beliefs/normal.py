@@ -54,9 +54,9 @@ class Normal(NamedTuple):
     pooled: bool
     independent: bool = True
 
-    def observe(self, history: History, entry: int, was_pending: bool) -> None:
+    def observe(self, history: History, entry: int) -> None:
         alternative = history.alternative[entry]
-        self.tally.arrive(alternative, was_pending)
+        self.tally.arrive(alternative, history.was_pending[entry])
         self.take(history, entry)
         self.settle(alternative)
 
@@ -87,38 +87,28 @@ class Normal(NamedTuple):
 
     def settle(self, alternative: int) -> None:
         """Work out one alternative's posterior from its tally and the pooled fit."""
-        fit, observed = self.pool.fit, self.tally.observed[alternative]
+        pool, fit, observed = self.pool, self.pool.fit, self.tally.observed[alternative]
         centre, spread = self.given.prior_mean[alternative], self.given.prior_variance[alternative]
-        if self.pool.learns_prior and (self.pooled or not observed):
+        if pool.learns_prior and (self.pooled or not observed):
             centre, spread = fit[at.CENTRE], fit[at.SPREAD]
-        noise, dof = self.given.noise[alternative] * fit[at.OWN_FRACTION], math.inf
-        squares = self.tally.squares[alternative]
-        borrowed = fit[at.NOISE_DOF]
-        if self.pool.learns_noise:
-            dof = max(observed - 1.0, 0.0)
-            if self.pooled or dof < 2.0 or not squares:  # a sample variance of 0 would freeze the alternative
-                noise = (borrowed * fit[at.NOISE] + squares) / (borrowed + dof)
-                dof += fit[at.NOISE_DOF_USED]
-            else:
-                noise = squares / dof
-        mean, variance, prior, usual_noise = centre, spread, spread, noise
+        usual_noise, dof = self.noise_and_dof(alternative)
         # Skewed results look like uneven noise, so blame the noise only where variances clearly differ without skew.
-        unevenness = min(max(5.5 - borrowed, 0.0) / 2.5, 1.0) * (not self.skew[0])
+        blame = min(max(5.5 - fit[at.NOISE_DOF], 0.0) / 2.5, 1.0) if pool.learns_noise and not self.skew[0] else 0.0
+        mean, variance, prior, noise = centre, spread, spread, usual_noise
         for turn in range(3 if self.pooled and observed else 1):
             # A surprising average is partly an unusual alternative, and partly unusual noise.
-            if turn and self.pool.learns_prior:
+            if turn and pool.learns_prior:
                 prior = (_PRIOR_DOF * spread + (mean - centre) ** 2 + variance) / (_PRIOR_DOF + 1.0)
-            if turn and self.pool.learns_noise and unevenness:
+            if turn and blame:
                 strayed = observed * ((self.tally.average[alternative] - mean) ** 2 + variance)
-                blamed = (borrowed * fit[at.NOISE] + squares + strayed) / (borrowed + observed)
-                noise = usual_noise + unevenness * (blamed - usual_noise)
+                noise = usual_noise + blame * (strayed - usual_noise) / (fit[at.NOISE_DOF] + observed)
             average, precision = self.evidence(alternative, noise)
             if precision and prior:
                 variance = 1.0 / (1.0 / prior + precision)
                 mean = average + variance / prior * (centre - average)
         if variance and prior < math.inf:  # the prior's part of the variance owes nothing to the learnt noise
             dof = max(dof / max(1.0 - variance / prior, 1e-3) ** 2, _FEWEST_DOF)
-        if self.pooled and self.pool.learns_prior and self.pool.learns_noise:  # every scale comes from the data
+        if self.pooled and pool.learns_prior and pool.learns_noise:  # every scale comes from the data
             dof = min(dof, max(fit[at.ROWS] + fit[at.REPEATS] - 1.0, 2.0))
         self.own_noise[alternative] = noise
         noise += self.sharing.doubt[alternative]
@@ -126,6 +116,19 @@ class Normal(NamedTuple):
             variance = 1.0 / (1.0 / variance + self.tally.unseen[alternative] / noise)
         self.mean[alternative], self.variance[alternative] = mean, variance
         self.noise[alternative], self.dof[alternative], self.prior_variance[alternative] = noise, dof, prior
+
+    def noise_and_dof(self, alternative: int) -> tuple[float, float]:
+        """The variance of one observation: given, or the sample variance shrunk towards the typical one."""
+        fit, squares = self.pool.fit, self.tally.squares[alternative]
+        if not self.pool.learns_noise:
+            return self.given.noise[alternative] * fit[at.OWN_FRACTION], math.inf
+        dof = max(self.tally.observed[alternative] - 1.0, 0.0)
+        if not self.pooled and dof >= 2.0 and squares:  # a sample variance of 0 would freeze the alternative
+            return squares / dof, dof
+        noise = (fit[at.NOISE_DOF] * fit[at.NOISE] + squares) / (fit[at.NOISE_DOF] + dof)
+        if dof >= 9.0 and squares:  # however noisy the others are, its own results rule out much more than this
+            noise = min(noise, squares / dof * (1.0 + math.sqrt(3.0 / dof)) ** 2)
+        return noise, dof + fit[at.NOISE_DOF_USED]
 
     def settle_all(self) -> None:
         for alternative in range(len(self.mean)):

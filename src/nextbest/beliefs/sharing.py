@@ -124,7 +124,7 @@ class Sharing(NamedTuple):
     def charge_freaks(self, tally: Tally, history: History, level: float, replications: float) -> float:
         """Charge a freak replication only to those who met it, and return what that takes out of the level.
 
-        It may strike only some alternatives. Were the others charged unseen, they would never get the trials to show it.
+        It may strike only some. Were the others charged unseen, they would never get the trials to show it.
         """
         limit = charged = 0.0
         for replication in range(history.extent[1]):

@@ -23,6 +23,7 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 Record = TypeVar("Record", bound=type)
 
 _log = logging.getLogger("nextbest")
+_SHORT = 700  # bytes of bytecode
 _PLAIN = (bool, int, float, np.bool_, np.number)
 _records: set[type] = set()
 _unannounced: list[tuple[Callable[..., Any], bool]] = []
@@ -86,7 +87,8 @@ def _describe(value: Any) -> str:
         return f"{value.dtype.str}{value.ndim}{flags.c_contiguous:d}{flags.f_contiguous:d}{flags.writeable:d}"
     kind = type(value)
     if kind in _records:
-        return f"{kind.__module__}.{kind.__name__}({','.join(map(_describe, value))})"
+        parts = [_describe(part) for part in value if type(part) is not np.ndarray]  # a record's arrays never vary
+        return f"{kind.__module__}.{kind.__name__}({','.join(parts)})"
     return kind.__name__ if isinstance(value, _PLAIN) else "?"
 
 
@@ -140,7 +142,9 @@ def _announce(call: Callable[..., Any], is_method: bool) -> None:
     def implementation(*arguments: Any) -> Any:
         return inspect.unwrap(getattr(arguments[0].instance_class, name)) if is_method else function
 
-    options = {"jit_options": _options(_allocates(call)), "strict": False}
+    # Records are passed by value, and copying a large one costs more than a short method does.
+    inline = is_method and len(function.__code__.co_code) < _SHORT
+    options = {"jit_options": _options(_allocates(call)) | {"forceinline": inline}, "strict": False}
     extending.overload(implementation if is_method else call, **options)(implementation)
     if not is_method:
         return

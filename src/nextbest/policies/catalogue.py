@@ -6,11 +6,10 @@ from typing import Any
 
 import numpy as np
 
-from nextbest.beliefs.base import Belief, Model
+from nextbest.beliefs.base import Belief
 from nextbest.errors import InputError, nearest
 from nextbest.policies.auto import Auto
 from nextbest.policies.base import Chooser, JointRule, LocalRule
-from nextbest.policies.custom import Custom
 from nextbest.policies.ei import ExpectedImprovement
 from nextbest.policies.equal import Equal
 from nextbest.policies.ie import IntervalEstimation
@@ -25,7 +24,7 @@ from nextbest.policies.scanned import scanned
 from nextbest.policies.thompson import Thompson
 from nextbest.policies.top_two import TopTwo
 
-Builder = Callable[[Model, Belief], Chooser]
+Builder = Callable[[Belief], Chooser]
 
 
 @dataclass(frozen=True)
@@ -37,18 +36,19 @@ class Policy:
     only_best: bool = False
     insures: bool = False  # whether it keeps measuring the top two when results have a long tail of bad values
     covers_everyone: bool = True  # whether the first stage is for all, however small the budget
+    function: Callable[..., Any] | None = None  # the user's own, which chooses in the built one's place
 
 
 def _local(rule: LocalRule, rescore: Rescore) -> Builder:
-    return lambda model, belief: ranked(rule, belief, rescore)
+    return lambda belief: ranked(rule, belief, rescore)
 
 
 def _joint(rule: JointRule) -> Builder:
-    return lambda model, belief: scanned(rule, belief)
+    return lambda belief: scanned(rule, belief)
 
 
 def _staged(rule: Callable[[Any, Any], JointRule]) -> Builder:
-    return lambda model, belief: scanned(rule(np.zeros(model.size), np.zeros(model.size, np.bool_)), belief)
+    return lambda belief: scanned(rule(np.zeros(len(belief.mean)), np.zeros(len(belief.mean), np.bool_)), belief)
 
 
 _KG = _local(KnowledgeGradient(), Rescore.WHEN_THE_LEAD_MOVES)
@@ -75,7 +75,7 @@ POLICIES = {
 
 def find_policy(policy: str | Callable[..., Any]) -> Policy:
     if callable(policy):
-        return Policy(lambda model, belief: Custom(policy, model), first_stage=0)
+        return Policy(_EQUAL, first_stage=0, function=policy)
     if not isinstance(policy, str) or policy.lower() not in POLICIES:
         hint = nearest(str(policy), POLICIES)
         raise InputError(f"There is no policy {policy!r}.{hint} The policies are {', '.join(POLICIES)}.")

@@ -11,6 +11,7 @@ from nextbest.beliefs.base import Belief, Model
 from nextbest.errors import InputError
 from nextbest.goals.base import Goal
 from nextbest.numerics.arrays import Flags, Floats
+from nextbest.numerics.tree import NOBODY
 from nextbest.policies.base import LEFT, Turn
 
 
@@ -99,15 +100,9 @@ class Custom:
     function: Callable[[BeliefView, np.random.Generator], Any]
     model: Model
 
-    def plan(self, belief: Belief, goal: Goal, turn: Turn) -> None:
-        """Nothing is kept between decisions."""
-
-    def touch(self, belief: Belief, goal: Goal, turn: Turn, alternative: int) -> None:
-        """Nothing is kept between decisions."""
-
     def choose(self, belief: Belief, goal: Goal, turn: Turn) -> int:
         if not turn.available.any():
-            return -1
+            return NOBODY
         answer = self.function(BeliefView(self.model, belief, goal, turn), np.random.default_rng(turn.stream.state))
         size = len(turn.available)
         if not hasattr(answer, "__index__") or np.ndim(answer) or not 0 <= operator.index(answer) < size:

@@ -19,9 +19,10 @@ from nextbest.numerics.arrays import Flags, Floats, Ints
 from nextbest.numerics.jit import specialise
 from nextbest.policies.base import new_turn
 from nextbest.policies.catalogue import Policy
+from nextbest.policies.custom import Custom
 from nextbest.policies.quota import new_quota
 from nextbest.stopping.base import Stop, StoppingRule
-from nextbest.study.step import ABSORB, ANSWER, ASK, PLAN, RANK, RELEASE, RESERVE, Step
+from nextbest.study.step import ASK, PLAN, RANK, RELEASE, RESERVE, WAIT, Step
 
 _BETWEEN_REFITS = 0.15  # as shares of the results so far
 _BETWEEN_REVIEWS = 1 / 32
@@ -64,20 +65,22 @@ class Search:
         self.goal = new_cut(plan.size, plan.floor, eligible)
         turn = new_turn(eligible.copy(), plan.seed)
         self._first_stage = _first_stage(plan, turn.luck)
-        self._step = Step(
+        self._opening = int(self._first_stage.sum())
+        self._custom = plan.policy.function and Custom(plan.policy.function, model)
+        self.step = Step(
             belief=self.belief,
             goal=self.goal,
-            chooser=plan.policy.build(model, self.belief),
+            chooser=plan.policy.build(self.belief),
             quota=new_quota(self._first_stage.copy()),
             turn=turn,
             exact=model.exact,
             barred=~eligible if barred is None else barred | ~eligible,
         )
         self.history = new_history(256)
-        self.observed = self._pending = self._failed = self._next_review = self._next_refit = 0
+        self.observed = self._pending = self._failed = self.next_review = self._next_refit = 0
         self._insures, self._was_insured = plan.policy.insures and model.learns_noise and plan.size < size, False
         self.stop: Stop | None = None
-        self._run = specialise(Step.run, self._step, self.history, ASK, 0, 0.0, 1)
+        self._run = specialise(Step.run, self.step, self.history, 0, ASK, 0, 0.0, 1)
         self._refit = specialise(type(self.belief).refit, self.belief, self.history)
         self._chosen = specialise(type(self.goal).chosen, self.goal, self.belief.mean, 0)
         self.review()
@@ -85,7 +88,9 @@ class Search:
     def ask(self, batch: int = 1) -> int:
         """Choose an alternative and hold a place for its result, or return NOBODY. `batch` trials are yet to choose."""
         trials = self.observed + self._pending + self._failed
-        alternative = self._run(self._step, self.history, ASK, trials, self.plan.budget - trials, batch)
+        action, subject = (ASK, trials) if self._custom is None else (RESERVE, self._own_choice(batch))
+        left = self.plan.budget - trials
+        alternative = self._run(self.step, self.history, self.observed, action, subject, left, batch)
         self._pending += alternative >= 0
         return alternative
 
@@ -94,30 +99,35 @@ class Search:
     ) -> None:
         entry = self.observed
         if entry >= len(self.history.value) or replication >= len(self.history.value):
-            self.history = new_history(2 * max(entry, replication), self.history)
+            self.make_room(2 * max(entry, replication))
         history = self.history
         history.alternative[entry] = alternative
         history.replication[entry] = replication
         history.value[entry] = value
         history.stated[entry] = stated
         history.seeded[entry] = seeded
+        history.was_pending[entry] = pending
         self._pending -= pending
-        self.observed = self._run(self._step, history, ANSWER if pending else ABSORB, entry + 1, 0.0, 1)
-        if self.observed >= self._next_review:
+        self.observed = entry + 1  # the next call into the step takes it in
+        if self.observed >= self.next_review:
             self.review()
 
     def load(self, results: Results, *, replay: bool) -> None:
         """Take in many results at the start: reviewing as if they had come one by one, or else just once."""
         count = len(results.value)
-        self.history = new_history(max(count, int(results.replication.max(initial=0))) + 256, self.history)
+        self.make_room(max(count, int(results.replication.max(initial=0))) + 256)
         for name, column in results._asdict().items():
             getattr(self.history, name)[:count] = column
         while self.observed < count:
-            self.observed = self._act(ABSORB, min(count, self._next_review) if replay else count)
+            self.observed = min(count, self.next_review) if replay else count
             if not replay:
-                self._next_review = self._next_refit = 0
-            if self.observed >= self._next_review:
+                self.next_review = self._next_refit = 0
+            if self.observed >= self.next_review:
                 self.review()
+        self._act(WAIT, 0)
+
+    def make_room(self, entries: int) -> None:
+        self.history = new_history(max(entries, len(self.history.value)), self.history)
 
     def reserve(self, alternative: int) -> None:
         self._pending += 1
@@ -127,8 +137,8 @@ class Search:
         """End a pending trial without a result. With `bar`, never measure its alternative again."""
         self._pending -= 1
         self._failed += failed
-        self._step.quota.failures[alternative] += failed
-        self._step.barred[alternative] |= bar
+        self.step.quota.failures[alternative] += failed
+        self.step.barred[alternative] |= bar
         self._act(RELEASE, alternative)
 
     def is_chosen(self, alternative: int) -> bool:
@@ -138,19 +148,30 @@ class Search:
         return bool(self.belief.tally.taken[alternative] <= self._first_stage[alternative])
 
     def scores(self, batch: int = 1) -> Floats:
-        step, scores = self._step, np.empty(self.plan.model.size)
-        trials = self.observed + self._pending + self._failed
-        step.turn.counts[:] = self.plan.budget - trials, batch
-        step.turn.stream.seek(trials)
-        step.chooser.fill(step.belief, step.goal, step.turn, scores)
+        step, scores = self._prepared(batch), np.empty(self.plan.model.size)
+        (self._custom or step.chooser).fill(step.belief, step.goal, step.turn, scores)
         return np.exp(scores) if self.plan.policy.in_logs else scores
 
+    def _own_choice(self, batch: int) -> int:
+        assert self._custom is not None
+        step = self._prepared(batch)
+        return self._custom.choose(step.belief, step.goal, step.turn)
+
+    def _prepared(self, batch: int) -> Step:
+        """The step as a decision would find it."""
+        trials = self.observed + self._pending + self._failed
+        self._run(self.step, self.history, self.observed, WAIT, trials, self.plan.budget - trials, batch)
+        return self.step
+
     def review(self) -> None:
-        observed, size, need = self.observed, self.plan.model.size, self._step.quota.need
+        observed, size, need = self.observed, self.plan.model.size, self.step.quota.need
         if observed >= self._next_refit:
+            self._act(WAIT, 0)
             hurried = self._refit(self.belief, self.history)
             self._next_refit = observed + (1 if hurried else int(_BETWEEN_REFITS * observed))
-        patience = max(int(_BETWEEN_REVIEWS * observed), size // _RESCORED_PER_RESULT, 1)
+        # A review looks at every alternative, and none is needed while the first stage lasts.
+        patience = max(int(_BETWEEN_REVIEWS * observed), min(observed, size) // 16, size // _RESCORED_PER_RESULT, 1)
+        patience = max(patience, (self._opening - observed) * 3 // 4)
         insured = self._insures and self.belief.skew[0] < 0 and observed > size
         if self._rules or insured or self._was_insured:
             self._act(RANK, 0)
@@ -163,11 +184,11 @@ class Search:
             stops = [rule.review(self.belief, self.goal, self.history, need) for rule in self._rules]
             self.stop = next(filter(None, stops), None)
             patience = int(min(patience, *(rule.patience() for rule in self._rules)))
-        self._next_review = observed + patience
+        self.next_review = observed + patience
         self._act(PLAN, 0)
 
     def _act(self, action: int, subject: int) -> int:
-        return self._run(self._step, self.history, action, subject, self.plan.budget - self.observed, 1)
+        return self._run(self.step, self.history, self.observed, action, subject, self.plan.budget - self.observed, 1)
 
 
 def _first_stage(plan: Plan, luck: Floats) -> Floats:

@@ -12,7 +12,7 @@ from nextbest.policies.base import BATCH, LEFT, Chooser, Turn
 from nextbest.policies.quota import Quota
 
 # What `Step.run` can be told to do.
-ASK, RESERVE, RELEASE, ABSORB, ANSWER, RANK, PLAN = range(7)
+ASK, RESERVE, RELEASE, WAIT, RANK, PLAN = range(6)
 
 
 @record
@@ -25,35 +25,32 @@ class Step(NamedTuple):
     exact: Flags
     barred: Flags
 
-    def run(self, history: History, action: int, subject: int, left: float, batch: int) -> int:
-        """One entry point for every action, because each entry point compiles the whole step again.
+    def run(self, history: History, observed: int, action: int, subject: int, left: float, batch: int) -> int:
+        """Take in the history up to `observed` entries, then act. One entry point is quickest to compile and to call.
 
         ASK chooses and reserves an alternative, with the random numbers at position `subject`, and returns it.
-        RESERVE and RELEASE start and end a pending trial of `subject`. ABSORB takes in the history up to entry
-        `subject`, and ANSWER does so for results that were pending. After a refit, RANK updates the goal alone, and
+        RESERVE and RELEASE start and end a pending trial of `subject`. After a refit, RANK updates the goal alone, and
         PLAN everything.
         """
+        while history.extent[0] < observed:
+            entry = history.admit()
+            self.belief.observe(history, entry)
+            if self.belief.independent:
+                self.goal.update(self.belief.mean, history.alternative[entry])
+            else:
+                self.goal.reset(self.belief.mean)
+            self.changed(history.alternative[entry])
         self.turn.counts[LEFT], self.turn.counts[BATCH] = left, batch
+        self.turn.stream.seek(subject)
         if action == ASK:
-            self.turn.stream.seek(subject)
             subject = self.quota.tree.top()
             if subject == NOBODY:
                 subject = self.chooser.choose(self.belief, self.goal, self.turn)
+        if action in (RANK, PLAN):
+            self.goal.reset(self.belief.mean)
         if action == PLAN:
             self.start_afresh()
-        elif action == RANK:
-            self.goal.reset(self.belief.mean)
-        elif action in (ABSORB, ANSWER):
-            while history.extent[0] < subject:
-                entry = history.admit()
-                alternative = history.alternative[entry]
-                self.belief.observe(history, entry, action == ANSWER)
-                if self.belief.independent:
-                    self.goal.update(self.belief.mean, alternative)
-                else:
-                    self.goal.reset(self.belief.mean)
-                self.changed(alternative)
-        elif subject != NOBODY:
+        if action in (ASK, RESERVE, RELEASE) and subject != NOBODY:
             self.belief.reserve(subject, -1.0 if action == RELEASE else 1.0)
             self.changed(subject)
         return subject
@@ -69,6 +66,5 @@ class Step(NamedTuple):
     def start_afresh(self) -> None:
         for alternative in range(len(self.barred)):
             self.turn.available[alternative] = self.is_available(alternative)
-        self.goal.reset(self.belief.mean)
         self.quota.follow_all(self.belief.tally, self.turn)
         self.chooser.plan(self.belief, self.goal, self.turn)
