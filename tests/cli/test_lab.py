@@ -6,13 +6,14 @@ import shlex
 import subprocess
 import sys
 from pathlib import Path
+from unittest.mock import Mock
 
 import openpyxl
 import pytest
 from typer.testing import CliRunner
 
 from nextbest import Study
-from nextbest.cli import app
+from nextbest.cli import app, main
 
 SHEET = """Solvent screen, May
 Compound;Solvent;Temp;Base, eq;Area;Yield
@@ -213,6 +214,25 @@ def test_a_result_by_id_answers_its_pending_trial(waiting):
     assert document("tell lab.db --id -1 -2")["new"] == [f"T{4 + waiting.index('-1')}"]
     assert "retract T7" in text("tell lab.db --id 007 4.2")
     assert (latest("T7").alternative_id, latest("T7").replicate) == ("007", True)
+
+
+@pytest.mark.parametrize(
+    ("line", "status", "printed"),
+    [
+        ("T4 -4,2", 0, "Entered -4.2 for T4."),
+        ("--id 007 -1 --json", 0, '"new": ["T7"]'),
+        ("T4 1 --se 2", 0, "(standard error 2)"),
+        ("T4 --failed", 0, "marked as failed"),
+        ("T9 1", 2, "Error: There is no trial"),
+        ("--help", 0, "Usage"),
+    ],
+)
+def test_the_entry_point_takes_tell_with_or_without_the_parser(waiting, monkeypatch, capsys, line, status, printed):
+    monkeypatch.setattr("sys.argv", ["nextbest", "tell", "lab.db", *line.split()])
+    monkeypatch.setattr("nextbest.cli.gc", Mock())
+    with pytest.raises(SystemExit) as ended:
+        sys.exit(main() or 0)
+    assert (ended.value.code, printed in "".join(capsys.readouterr())) == (status, True)
 
 
 def test_a_failed_trial(waiting):

@@ -1,5 +1,9 @@
 """The `nextbest` command. Each command imports what it needs when it runs, so that `--help` is quick."""
 
+import gc
+import io
+import sys
+
 import typer
 
 from nextbest.cli.amend import cancel, correct, retract
@@ -13,7 +17,7 @@ from nextbest.cli.output import explaining_mistakes
 from nextbest.cli.report import report
 from nextbest.cli.run import run
 from nextbest.cli.status import status
-from nextbest.cli.tell import tell
+from nextbest.cli.tell import plain_arguments, tell
 
 app = typer.Typer(
     help="What to measure next, which option to pick, and when to stop.",
@@ -29,4 +33,14 @@ for lab_command in (new, ask, tell, status, report, export, pending, cancel, cor
 
 
 def main() -> None:
-    app(prog_name="nextbest")
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # a console may lack a letter of someone's id
+    if sys.argv[1:2] != ["tell"] or (arguments := plain_arguments(sys.argv[2:])) is None:
+        app(prog_name="nextbest")
+        return
+    gc.disable()  # nothing here lives long enough to need collecting
+    try:
+        explaining_mistakes(tell)(**arguments)
+    except typer.Exit as end:
+        sys.exit(end.exit_code)
+    gc.freeze()  # or on the way out

@@ -22,7 +22,9 @@ OwnPolicy = Annotated[
     str | None, Option("--policy", metavar="FILE.py:FUNCTION", help="Your own policy, if the study was made with one.")
 ]
 
-_NEGATIVE = re.compile(r"-[.,]?\d")
+
+def is_option(word: str) -> bool:
+    return word.startswith("-") and not re.match(r"-[.,]?\d", word)
 
 
 class AsTyped(TyperCommand):
@@ -37,7 +39,7 @@ class AsTyped(TyperCommand):
         for word in words:
             if word == "--":
                 spelt += [word, *words]
-            elif word.startswith("-") and not _NEGATIVE.match(word):
+            elif is_option(word):
                 name = word.partition("=")[0]
                 listing = name if name in with_value and with_value[name].multiple else None
                 spelt += [word, *([next(words, "")] if word in with_value else [])]

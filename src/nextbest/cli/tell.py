@@ -2,12 +2,12 @@
 
 import re
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Option
 
 from nextbest.cli import options
-from nextbest.cli.arguments import StandardError, StudyFile, open_study, typed_number
+from nextbest.cli.arguments import StandardError, StudyFile, is_option, open_study, typed_number
 from nextbest.cli.output import answer
 from nextbest.errors import InputError
 
@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from nextbest.study.sheets import Told
     from nextbest.study.study import Study
 
+_WITH_VALUE = {"--id": "id", "--se": "standard_error", "--standard-error": "standard_error"}
 _FORMS = "Give a plate (plate.csv), a trial and its result (T17 4.2), or an id and its result (--id 007 4.2)."
 
 
@@ -58,6 +59,22 @@ def tell(
     counts = {"n_observations": len(ledger.order), "n_pending": len(ledger.pending)}
     totals = f"Results so far: {counts['n_observations']:,}. Pending: {counts['n_pending']:,}."
     answer("\n".join([text, *told.notes, totals]), vars(told) | counts, as_json)
+
+
+def plain_arguments(typed: list[str]) -> dict[str, Any] | None:
+    """Read the usual forms of `tell`, for which Typer's parser would take as long as the rest. None for any other."""
+    arguments: dict[str, Any] = {}
+    words, rest = [], iter(typed)
+    for word in rest:
+        if word == "--json":
+            arguments["as_json"] = True
+        elif word in _WITH_VALUE:
+            arguments[_WITH_VALUE[word]] = next(rest, "")
+        elif is_option(word):
+            return None
+        else:
+            words.append(word)
+    return arguments | {"path": Path(words[0]), "words": words[1:]} if words else None
 
 
 def _plate_summary(told: "Told") -> str:

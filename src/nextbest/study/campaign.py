@@ -53,7 +53,7 @@ class Campaign:
             campaign = cls(problem.seeded(), len(alternatives))
             campaign.alternatives, campaign.reading = alternatives, reading
             campaign.plan  # noqa: B018 - refuses a bad problem before any file is made
-            events = _first_results(problem, reading) if reading else []
+            events = identity.first_results(problem, reading) if reading else []
             campaign.ledger.apply(events)
             if path is None:
                 return campaign
@@ -283,19 +283,6 @@ class Campaign:
 
     def drop_search(self) -> None:
         self._search = None
-
-
-def _first_results(problem: Problem, reading: Candidates) -> list[Event]:
-    events, counts = [], [0] * len(reading.ids)
-    for trial, (alternative, value) in enumerate(reading.results):
-        if refusal := problem.refusal(value):
-            raise InputError(f"A result of {reading.ids[alternative]!r} in {reading.table.origin}: {refusal}.")
-        if reading.replications is None:
-            events.append(Event("observe", trial, alternative, counts[alternative], value, note="first sheet"))
-            counts[alternative] += 1
-        else:
-            events.append(Event("import", trial, alternative, reading.replications[trial], value))
-    return events
 
 
 @contextmanager

@@ -1,4 +1,4 @@
-"""What a study file is about, and whether it is about the problem at hand."""
+"""What a study begins with, and whether a file is about the problem at hand."""
 
 import hashlib
 import json
@@ -9,7 +9,7 @@ from typing import Any
 from nextbest.errors import InputError
 from nextbest.study.alternatives import Listed
 from nextbest.study.problem import Problem
-from nextbest.study.store import Store
+from nextbest.study.store import Event, Store
 from nextbest.tables import Candidates
 
 
@@ -22,6 +22,19 @@ def describe_study(problem: Problem, alternatives: Listed, reading: Candidates |
         "fingerprint": _fingerprint(alternatives, reading),
         "alternatives": alternatives.to_json(),
     }
+
+
+def first_results(problem: Problem, reading: Candidates) -> list[Event]:
+    events, counts = [], [0] * len(reading.ids)
+    for trial, (alternative, value) in enumerate(reading.results):
+        if refusal := problem.refusal(value):
+            raise InputError(f"A result of {reading.ids[alternative]!r} in {reading.table.origin}: {refusal}.")
+        if reading.replications is None:
+            events.append(Event("observe", trial, alternative, counts[alternative], value, note="first sheet"))
+            counts[alternative] += 1
+        else:
+            events.append(Event("import", trial, alternative, reading.replications[trial], value))
+    return events
 
 
 def check_same(store: Store, problem: Problem, alternatives: Listed, reading: Candidates | None, measure: str) -> None:

@@ -16,7 +16,9 @@ from nextbest.tables import Plate, PlateRow, read_plate
 Key = tuple[int, str]  # an alternative, and a value to the digits that survive a spreadsheet
 
 _DATE_OR_TIME = re.compile(r"\d+[-/.:]\d+[-/.:T\d APM]*|\d\d?[-./ ]+\w{3,4}\.?([-/ ]\d+)?|\w{3,4}[-./ ]+\d{2}(\d\d)?")
-_MONTH = re.compile(r"jan|feb|m[aäé]r|apr|ma[iy]|ju[nl]|aug|sep|o[ck]t|nov|de[cz]|^[\d\W]+(am|pm)?$", re.IGNORECASE)
+_MISTAKEN_FOR_DATE = re.compile(
+    r"jan|feb|m[aäé]r|apr|ma[iy]|ju[nl]|aug|sep|o[ck]t|nov|de[cz]|^[\d\W]+(am|pm)?$", re.IGNORECASE
+)
 
 
 @dataclass
@@ -97,7 +99,7 @@ def _may_be_rewritten(name: str, shown: str, is_another_id: bool) -> bool:
         if is_another_id:
             return False
     plain, plain_shown = (re.sub(r"[^a-z\d]", "", text.lower()) for text in (name, shown))
-    return plain == plain_shown or bool(_MONTH.search(name) and _DATE_OR_TIME.fullmatch(shown))
+    return plain == plain_shown or bool(_MISTAKEN_FOR_DATE.search(name) and _DATE_OR_TIME.fullmatch(shown))
 
 
 def was_told(campaign: Campaign, trial: int, value: float, sd: float | None) -> bool:

@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING, Any, Self, overload
 
 from nextbest.errors import InputError
 from nextbest.numerics.arrays import Floats
-from nextbest.numerics.tree import NOBODY
 from nextbest.study import checks, export, outlook, plates, sheets, telling
+from nextbest.study.asking import suggest
 from nextbest.study.campaign import Campaign, FilePath
 from nextbest.study.ledger import DONE, FAILED, PENDING, STATUS_NAMES, Event
 from nextbest.study.problem import Problem
@@ -84,7 +84,7 @@ class Study:
             elif campaign.store:
                 campaign.warm_up()
             with campaign.changing():
-                chosen = _suggest(campaign, count, barred, out)
+                chosen = suggest(campaign, count, barred, out)
                 if out is not None and chosen:
                     undo.callback(Path(out).expanduser().unlink)
                 trials = [view(campaign, trial) for trial in chosen]
@@ -280,22 +280,3 @@ class Study:
 
 def _batch_size(n: Any, least: int = 1) -> int:
     return checks.whole("The number of trials", n, least=least, most=MOST_ASKED)
-
-
-def _suggest(campaign: Campaign, count: int, unavailable: list[int], out: FilePath | None) -> list[int]:
-    """A batch is worth a fit to every result. A single trial comes from the running search, in microseconds."""
-    alone = count == 1 and not unavailable
-    search = campaign.search if alone else campaign.new_search(unavailable=unavailable)
-    chosen = []
-    try:
-        for left in range(count, 0, -1):
-            if (alternative := search.ask(left)) == NOBODY:
-                break
-            chosen.append((alternative, outlook.reason(search, alternative)))
-        if chosen and out is not None:
-            draft = campaign.scratch()
-            plates.write_plate(draft, out, [draft.begin(*choice) for choice in chosen])
-    except BaseException:
-        campaign.drop_search()
-        raise
-    return [campaign.begin(alternative, reason, reserved=alone) for alternative, reason in chosen]
