@@ -23,7 +23,15 @@ def cost(data, runs):
         spent, kn_spent = ([result.n_observations for result in results] for results in (ours, our_kn))
         theirs = [peers.kn(case.sampler(), k, 0.5, 0.95)[1] for case in cases] if k < 1000 else None
         right = np.mean([case.loss(result.best) <= 0.5 for case, result in zip(cases, ours, strict=True)])
-        row(k, len(cases), mean(spent, 0), f"{right:.1%}", theirs and mean(theirs, 0), mean(kn_spent, 0), ratio(spent, theirs or kn_spent))
+        row(
+            k,
+            len(cases),
+            mean(spent, 0),
+            f"{right:.1%}",
+            theirs and mean(theirs, 0),
+            mean(kn_spent, 0),
+            ratio(spent, theirs or kn_spent),
+        )
 
 
 def _covered(name, results, right):

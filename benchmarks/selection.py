@@ -18,7 +18,9 @@ def calibration(results, good):
     cells = []
     for low, high in [(0, 0.5), (0.5, 0.8), (0.8, 0.97), (0.97, 1.1)]:
         within = (low <= claims) & (claims < high)
-        cells.append(f"{claims[within].mean():.0%}: {good[within].mean():.0%} of {within.sum()}" if within.any() else "")
+        cells.append(
+            f"{claims[within].mean():.0%}: {good[within].mean():.0%} of {within.sum()}" if within.any() else ""
+        )
     return " | ".join(cells)
 
 
@@ -31,7 +33,9 @@ def synthetic(data, runs):
             cases, budgets = [make(k, seed) for seed in runs(usual)], [each * k for each in EACH]
             ours = [[select(case, seed, budget=b, tolerance=0.2) for b in budgets] for seed, case in enumerate(cases)]
             loss = np.array([[case.loss(r.best) for r in run] for case, run in zip(cases, ours, strict=True)])
-            theirs = np.array([case.loss(peers.ocba(case.sampler(), k, budgets[1:], max(k // 10, 2))) for case in cases])
+            theirs = np.array(
+                [case.loss(peers.ocba(case.sampler(), k, budgets[1:], max(k // 10, 2))) for case in cases]
+            )
             row(make.__name__, k, "auto", *map(mean, loss.T))
             row(make.__name__, k, "OCBA", "", *map(mean, theirs.T))
             row(make.__name__, k, "auto less OCBA", "", *map(mean, (loss[:, 1:] - theirs).T))
@@ -52,7 +56,12 @@ def oracle(data, runs):
     for k, usual in [(10, 1000), (100, 300), (1000, 30)]:
         cases = [problems.normal(k, seed) for seed in runs(usual)]
         ours, theirs = (
-            np.array([[case.loss(select(case, seed, budget=each * k, **keywords).best) for each in EACH] for seed, case in enumerate(cases)])
+            np.array(
+                [
+                    [case.loss(select(case, seed, budget=each * k, **keywords).best) for each in EACH]
+                    for seed, case in enumerate(cases)
+                ]
+            )
             for keywords in ({}, told)
         )
         row(k, *map(ratio, ours.T, theirs.T), ratio(ours.sum(axis=1), theirs.sum(axis=1)))
@@ -65,12 +74,20 @@ def votes(data, runs):
         k, is_small = len(shares), len(shares) < 100
         ours_each, theirs_each = ([5, 20, 80], [5, 20, 80]) if is_small else ([2, 5], [5, 6, 8, 11, 15, 20, 30])
         cases = [problems.captions(shares, seed) for seed in runs(300 if is_small else 40)]
-        results = [[select(case, seed, budget=each * k, tolerance=0.05) for each in ours_each] for seed, case in enumerate(cases)]
+        results = [
+            [select(case, seed, budget=each * k, tolerance=0.05) for each in ours_each]
+            for seed, case in enumerate(cases)
+        ]
         loss = np.array([[case.loss(r.best) for r in run] for case, run in zip(cases, results, strict=True)])
         row(contest, "auto", *(f"{each}: {mean(column)}" for each, column in zip(ours_each, loss.T, strict=True)))
         row(contest, "odds within 0.05", calibration([r for run in results for r in run], loss.ravel() <= 0.05))
         checkpoints = [each * k for each in theirs_each]
-        ucb = np.array([[case.loss(peers.lil_ucb(case.sampler(), k, checkpoints, sd)) for sd in (0.25, 0.5, 1.0)] for case in cases[:100]])
+        ucb = np.array(
+            [
+                [case.loss(peers.lil_ucb(case.sampler(), k, checkpoints, sd)) for sd in (0.25, 0.5, 1.0)]
+                for case in cases[:100]
+            ]
+        )
         ucb = ucb.transpose(2, 1, 3, 0).reshape(len(checkpoints), -1, len(ucb))
         best = [mean(forms[forms.mean(axis=1).argmin()]) for forms in ucb]
         row(contest, "lil'UCB", *(f"{each}: {cell}" for each, cell in zip(theirs_each, best, strict=True)))
@@ -121,7 +138,9 @@ def clicks(data, runs):
             choices = [_headline_chosen(shown, "auto", seed), equal, _headline_chosen(shown, "thompson", seed)]
             losses.append(1e5 * (rates.max() - rates[choices]))
         ours, equal, thompson = np.transpose(losses)
-        row(each, len(ours), mean(ours, 1), mean(equal, 1), mean(thompson, 1), ratio(ours, equal), ratio(ours, thompson))
+        row(
+            each, len(ours), mean(ours, 1), mean(equal, 1), mean(thompson, 1), ratio(ours, equal), ratio(ours, thompson)
+        )
 
 
 def ward(data, runs):
@@ -139,7 +158,9 @@ def ward(data, runs):
 
         theirs.append(truth.max() - truth[peers.ocba(sample, len(truth), [2 * budget for budget in budgets], 50)])
     for budget, rival in zip(budgets, np.transpose(theirs), strict=True):
-        chosen = [nextbest.select(problems.resampling(costs), len(truth), budget=budget, seed=seed).best for seed in seeds]
+        chosen = [
+            nextbest.select(problems.resampling(costs), len(truth), budget=budget, seed=seed).best for seed in seeds
+        ]
         row(budget, mean(truth.max() - truth[chosen]), 2 * budget, mean(rival))
 
 

@@ -48,7 +48,9 @@ def test_select_and_study_take_the_same_steps():
 
 
 def test_the_result_prints_and_converts():
-    result = select(lambda row, rng: row["beds"] + rng.normal(), [*ROWS, {"name": "<b>", "beds": 0}], id="name", budget=40)
+    result = select(
+        lambda row, rng: row["beds"] + rng.normal(), [*ROWS, {"name": "<b>", "beds": 0}], id="name", budget=40
+    )
     assert repr(result).startswith("Choose b: estimated at ")
     assert "&lt;b&gt;" in result._repr_html_()
     frame = result.to_frame()
@@ -168,7 +170,10 @@ def test_crashes_and_hangs_are_failed_trials():
 def test_a_guarantee_on_a_dask_cluster():
     distributed = pytest.importorskip("distributed")
     where = {"host": "127.0.0.1", "dashboard_address": None, "processes": False, "protocol": "tcp"}
-    with distributed.LocalCluster(n_workers=2, threads_per_worker=1, **where) as cluster, cluster.get_client() as client:
+    with (
+        distributed.LocalCluster(n_workers=2, threads_per_worker=1, **where) as cluster,
+        cluster.get_client() as client,
+    ):
         keywords = {"confidence": 0.9, "tolerance": 0.5, "seed": 1}
         result = select(lambda x, rng: x + 0.1 * rng.normal(), 3, executor=client, **keywords)
     assert (result.best, result.guarantee_reached, result.n_pending) == (2, True, 0)

@@ -4,6 +4,8 @@ A *kernel* is a plain function marked `@kernel`. A *record* is a named tuple mar
 kernels. Called from Python, a kernel runs compiled if its arguments are numbers, arrays and records, and interpreted
 if one is any other object. So one policy serves compiled beliefs and beliefs written with NumPy alike.
 
+A record's arrays must be contiguous and of their declared types, which nothing checks.
+
 Kernels do not allocate: their caller passes the arrays in. That frees them from reference counting, which otherwise
 costs more than the arithmetic. `@allocating_kernel` is for those that must make arrays.
 """
@@ -27,6 +29,8 @@ _SHORT = 700  # bytes of bytecode
 _PLAIN = (bool, int, float, np.bool_, np.number)
 _records: set[type] = set()
 _unannounced: list[tuple[Callable[..., Any], bool]] = []
+_specialised: dict[tuple[Any, ...], Callable[..., Any]] = {}
+_dispatchers: list[Any] = []  # they own the compiled code
 _arities: dict[str, int] = {}  # Numba holds one signature per method name
 
 
@@ -58,18 +62,16 @@ def specialise(function: Function, *arguments: Any) -> Function:
 
     Working out the types of records takes several microseconds, which a hot loop should pay once.
     """
-    dispatcher = _dispatcher(inspect.unwrap(function), _allocates(function), tuple(map(_describe, arguments)))
-    if not hasattr(dispatcher, "compile"):
-        return cast(Function, dispatcher)
-    import numba
-
-    return cast(Function, dispatcher.compile(tuple(map(numba.typeof, arguments))))
+    key = function, *map(_describe, arguments)
+    if key not in _specialised:
+        _specialised[key] = _compile(function, ",".join(key[1:]), arguments)
+    return cast(Function, _specialised[key])
 
 
 def _wrap(function: Function, allocates: bool) -> Function:
     @wraps(function)
     def call(*arguments: Any) -> Any:
-        return _dispatcher(function, allocates, tuple(map(_describe, arguments)))(*arguments)
+        return specialise(call, *arguments)(*arguments)
 
     call.allocates = allocates  # type: ignore[attr-defined]
     _unannounced.append((call, False))
@@ -92,33 +94,36 @@ def _describe(value: Any) -> str:
     return kind.__name__ if isinstance(value, _PLAIN) else "?"
 
 
-@cache
-def _dispatcher(function: FunctionType, allocates: bool, signature: tuple[str, ...]) -> Any:
+def _compile(call: Any, described: str, arguments: tuple[Any, ...]) -> Callable[..., Any]:
     """Compile one copy of the function per signature, each with a cache file of its own.
 
     Numba's own index of signatures is not safe between processes, and it misses changes to callees in other files.
     A name made from the signature and from every kernel's source avoids both.
     """
-    described = ",".join(signature)
+    function: FunctionType = inspect.unwrap(call)
     if "?" in described:
         return function
     import numba
+    from numba.core.compiler_lock import global_compiler_lock
 
-    while _unannounced:
-        _announce(*_unannounced.pop())
+    if numba.config.DISABLE_JIT:
+        return function
+    with global_compiler_lock:
+        while _unannounced:
+            _announce(*_unannounced.pop())
+        _report_compiling()
     copy = FunctionType(function.__code__, function.__globals__, function.__name__)
     digest = hashlib.sha256(_sources() + described.encode()).hexdigest()[:16]
     copy.__qualname__ = f"{function.__qualname__}_{digest}"
-    dispatcher = numba.njit(nogil=True, **_options(allocates))(copy)
+    dispatcher = numba.njit(nogil=True, **_options(_allocates(call)))(copy)
+    _dispatchers.append(dispatcher)
     # Records defined elsewhere may change or vanish without our sources changing.
-    ours = function.__module__.startswith("nextbest.") and described.count("(") == described.count("nextbest.")
-    if ours and hasattr(dispatcher, "enable_caching"):
+    if function.__module__.startswith("nextbest.") and described.count("(") == described.count("nextbest."):
         try:
             dispatcher.enable_caching()
         except RuntimeError:
             _log.debug("No folder can hold compiled code, so each process compiles afresh.")
-    _report_compiling()
-    return dispatcher
+    return cast(Callable[..., Any], dispatcher.compile(tuple(map(numba.typeof, arguments))))
 
 
 def _options(allocates: bool) -> dict[str, Any]:

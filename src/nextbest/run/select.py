@@ -138,20 +138,27 @@ class _Loop:
         campaign, queue, ledger = self._campaign, self._queue, self._campaign.ledger
         for trial in ledger.pending if campaign.search.stop is None else ():
             self._launch(trial)
+        alone = self._workers is None and not self._in_rounds
         while True:
-            stop = campaign.search.stop
-            if stop is not None:
+            search = campaign.search
+            if search.stop is not None:
                 campaign.record(*(Event("cancel", trial) for trial in ledger.pending))
-                return stop
+                return search.stop
             if self._deadline < math.inf and time.monotonic() > self._deadline:
                 return Stop("time limit")
-            if not (queue and self._in_rounds):
-                self._top_up()
-            if not queue:
-                return Stop("budget" if ledger.spent >= campaign.budget else "exhausted")
-            campaign.save()
-            trial, outcome = queue.popleft()
-            value, error = outcome()
+            if alone and not queue and ledger.spent < campaign.budget and (alternative := search.ask()) != NOBODY:
+                # The usual case skips the queue, which would cost as much as the decision.
+                trial = campaign.begin(alternative)
+                campaign.save()
+                value, error = attempt(self._measure, self._argument(alternative), campaign.seed(trial))
+            else:
+                if not (queue and self._in_rounds):
+                    self._top_up()
+                if not queue:
+                    return Stop("budget" if ledger.spent >= campaign.budget else "exhausted")
+                campaign.save()
+                trial, outcome = queue.popleft()
+                value, error = outcome()
             error = error or campaign.problem.refusal(value)
             if error is None:
                 campaign.finish(trial, value)
