@@ -246,7 +246,7 @@ def test_a_snapshot_is_the_log_added_up_and_can_be_lost(format_1, monkeypatch):
     ((line, _, state),) = execute(format_1, "SELECT * FROM snapshot")
     assert line == study.campaign.store.lines_read - 1
     assert snapshot.dump(snapshot.load(state)) == state
-    assert snapshot.load(state.replace(b"[1,", b"[0,", 1)) is None
+    assert snapshot.load(b"[0" + state[state.index(b",") :]) is None
     expected = study.trials(), study.ask(3, preview=True)
     for statement in ("SELECT 1", "UPDATE snapshot SET line = 3", "DELETE FROM snapshot"):
         execute(format_1, statement)

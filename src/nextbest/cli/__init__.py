@@ -1,5 +1,6 @@
 """The `nextbest` command. Each command imports what it needs when it runs, so that `--help` is quick."""
 
+import atexit
 import gc
 import io
 import sys
@@ -35,12 +36,15 @@ for lab_command in (new, ask, tell, status, report, export, pending, cancel, cor
 def main() -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # a console may lack a letter of someone's id
-    if sys.argv[1:2] != ["tell"] or (arguments := plain_arguments(sys.argv[2:])) is None:
+    command = sys.argv[1] if len(sys.argv) > 1 else None
+    if command in ("ask", "tell", "status"):
+        # These are mostly imports, among which collecting garbage finds none, on the way or at the end.
+        gc.set_threshold(200_000)
+        atexit.register(gc.freeze)
+    if command != "tell" or (arguments := plain_arguments(sys.argv[2:])) is None:
         app(prog_name="nextbest")
         return
-    gc.disable()  # nothing here lives long enough to need collecting
     try:
         explaining_mistakes(tell)(**arguments)
     except typer.Exit as end:
         sys.exit(end.exit_code)
-    gc.freeze()  # or on the way out

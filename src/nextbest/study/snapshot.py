@@ -8,7 +8,8 @@ from typing import Any
 
 from nextbest.study.ledger import Ledger
 
-_VERSION = 1  # raise it when a field of the ledger changes its meaning
+_VERSION = 2  # raise it when a field of the ledger changes its meaning
+_REPETITIVE = ("notes", "sheets")  # a text for nearly every trial, but few different ones
 
 
 def dump(ledger: Ledger) -> bytes:
@@ -19,6 +20,10 @@ def dump(ledger: Ledger) -> bytes:
         if isinstance(field, array | bytearray):
             columns.append(bytes(field))
             fields[name] = len(columns[-1])
+        elif name in _REPETITIVE:
+            codes = {text: code for code, text in enumerate(dict.fromkeys(field.values()))}
+            columns.append(bytes(array("q", [*field, *map(codes.__getitem__, field.values())])))
+            fields[name] = len(field), list(codes)
         elif isinstance(field, dict):
             fields[name] = list(field), list(field.values())
         else:
@@ -44,6 +49,11 @@ def load(state: bytes) -> Ledger | None:
         if isinstance(field, array | bytearray):
             (field.frombytes if isinstance(field, array) else field.extend)(state[start : start + stored])
             start += stored
+        elif name in _REPETITIVE:
+            count, texts = stored
+            pairs = array("q", state[start : start + 16 * count])
+            field.update(zip(pairs[:count], map(texts.__getitem__, pairs[count:]), strict=True))
+            start += 16 * count
         elif isinstance(field, dict):
             dict.update(field, zip(*stored, strict=True))
         else:
