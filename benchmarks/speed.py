@@ -25,7 +25,7 @@ def _sampler(k, observations):
 
 
 def decisions(data, runs):
-    """CPU time of the whole call, the result included, per observation. OCBA's is per decision after its first stage."""
+    """CPU time of the whole call, the result included, per observation. OCBA's is per sequential decision."""
     nextbest.select(_sampler(10, 100), 10, budget=100)
     peers.ocba(_sampler(10, 100), 10, [100], 1)
     row("k", "observations", "select, µs", "OCBA, µs", "ratio", "peak memory, MB")

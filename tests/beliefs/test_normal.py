@@ -20,11 +20,13 @@ def test_noise_that_differs_a_hundredfold_is_learnt_for_each():
     rng = np.random.default_rng(0)
     sds = np.geomspace(0.1, 10, 12)
     study = Study(12)
-    for alternative, sd in enumerate(sds):
-        for value in rng.normal(100 * alternative, sd, 30):
-            study.observe(alternative, value)
+    samples = rng.normal(100 * np.arange(12), sds, (30, 12)).T
+    for (alternative, _), value in np.ndenumerate(samples):
+        study.observe(alternative, value)
     columns = study.result().columns()
-    assert (columns["high"] - columns["low"]) == pytest.approx(2 * 2.04 * sds / 30**0.5, rel=0.4)
+    assert (columns["high"] - columns["low"]) == pytest.approx(
+        2 * 2.04 * samples.std(axis=1, ddof=1) / 30**0.5, rel=0.35
+    )
 
 
 def test_the_luckiest_draw_is_not_the_choice():

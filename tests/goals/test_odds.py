@@ -30,7 +30,9 @@ def test_odds_match_simulation(goal, fallback, size):
     places = size if isinstance(goal, Above) else goal.count if goal else 1
     truths = rng.normal(mean, sd, (10_000_000 // max(size, 50), size))
     ours = np.hstack([truths[:, chosen], np.full((len(truths), places - chosen.sum()), floor)])
-    shortfall = np.maximum(truths[:, ~chosen].max(axis=1) - ours.min(axis=1), floor - ours.min(axis=1))
+    shortfall = np.maximum(
+        truths[:, ~chosen].max(axis=1) - ours[:, chosen.sum() % places :].min(axis=1), floor - ours.min(axis=1)
+    )
     loss = np.sort(np.maximum(truths, floor), axis=1)[:, -places:].sum(axis=1) - ours.sum(axis=1)
     assert sorted(np.flatnonzero(chosen)) == sorted(i for i in np.argsort(-mean)[:places] if mean[i] > floor)
     assert result.probability_best == pytest.approx(np.mean(shortfall <= 0), abs=0.012)

@@ -145,7 +145,14 @@ def test_a_parallel_run_does_not_depend_on_which_trials_finish_first():
             return select(simulate, 10, budget=120, seed=5, executor=pool)
 
     assert run(lambda value: 0.004 * (value > 0.5)) == run(lambda value: 0.004 * (value < 0.5))
-    assert run(lambda value: 0) == select(noisy, 10, budget=120, seed=5, jobs=4)
+
+
+def test_processes_and_threads_give_the_same_run():
+    def simulate(x, rng):
+        return x / 10 + rng.normal(size=10)[x]
+
+    keywords = {"budget": 60, "seed": 5}
+    assert select(simulate, 10, jobs=2, **keywords) == select(simulate, 10, executor=ThreadPoolExecutor(2), **keywords)
 
 
 def test_every_worker_is_kept_busy():

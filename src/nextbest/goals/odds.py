@@ -1,7 +1,7 @@
 """How good a choice is under a posterior: its chance of being right, and its expected loss.
 
 The choice is *right* when nothing left out is better than anything chosen, and *good* when nothing is better by more
-than the tolerance. Empty places count as chosen, and the floor as left out. Independent posteriors are integrated
+than the tolerance. While places are empty, each alternative is compared with the floor alone. Independent posteriors are integrated
 numerically, and joint ones sampled.
 """
 
@@ -41,7 +41,7 @@ class CutJudge:
         ours = np.hstack([truths[:, self.chosen], np.full((len(truths), self._empty), self.floor)])
         left_out = truths[:, self.rivals].max(axis=1, initial=-np.inf)
         lowest = truths[:, self.chosen].min(axis=1, initial=np.inf)
-        shortfall = np.maximum(left_out - ours.min(axis=1), self.floor - lowest)
+        shortfall = np.maximum(left_out - (self.floor if self._empty else lowest), self.floor - lowest)
         everyone = np.maximum(truths[:, self.chosen | self.rivals], self.floor)
         places = min(self.size, everyone.shape[1])
         best = np.partition(everyone, -places, axis=1)[:, -places:].sum(axis=1)
@@ -63,12 +63,13 @@ class CutJudge:
         return Odds(best, max(best, good), self._loss(chosen, rivals) if variance.max() > sliver**2 else 0.0)
 
     def _probability(self, chosen: "_Group", rivals: "_Group", slack: float) -> float:
-        cap = self.floor if self._empty else np.inf
         if not len(chosen.mean):
-            return float(rivals.all_below(np.array([cap + slack]))[0])
+            return float(rivals.all_below(np.array([self.floor + slack]))[0])
 
         def curve(x: Floats) -> Floats:
-            return np.array([1 - chosen.all_above(x), rivals.all_below(np.minimum(x, cap) + slack)])
+            return np.array(
+                [1 - chosen.all_above(x), rivals.all_below((np.full_like(x, self.floor) if self._empty else x) + slack)]
+            )
 
         low, high = chosen.ends(_NEGLIGIBLE)
         low = max(low, self.floor - slack)

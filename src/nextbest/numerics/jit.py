@@ -14,7 +14,7 @@ import hashlib
 import inspect
 import logging
 from collections.abc import Callable
-from functools import cache, wraps
+from functools import cache, partial, wraps
 from pathlib import Path
 from types import FunctionType
 from typing import Any, TypeVar, cast
@@ -29,7 +29,7 @@ _SHORT = 700  # bytes of bytecode
 _PLAIN = (bool, int, float, np.bool_, np.number)
 _records: set[type] = set()
 _unannounced: list[tuple[Callable[..., Any], bool]] = []
-_specialised: dict[tuple[Any, ...], Callable[..., Any]] = {}
+_specialised: dict[tuple[Any, str], Callable[..., Any]] = {}
 _dispatchers: list[Any] = []  # they own the compiled code
 _arities: dict[str, int] = {}  # Numba holds one signature per method name
 
@@ -62,9 +62,9 @@ def specialise(function: Function, *arguments: Any) -> Function:
 
     Working out the types of records takes several microseconds, which a hot loop should pay once.
     """
-    key = function, *map(_describe, arguments)
+    key = function, ",".join(map(_describe, arguments))
     if key not in _specialised:
-        _specialised[key] = _compile(function, ",".join(key[1:]), arguments)
+        _specialised[key] = _compile(*key, arguments)
     return cast(Function, _specialised[key])
 
 
@@ -121,9 +121,18 @@ def _compile(call: Any, described: str, arguments: tuple[Any, ...]) -> Callable[
     if function.__module__.startswith("nextbest.") and described.count("(") == described.count("nextbest."):
         try:
             dispatcher.enable_caching()
+            dispatcher._cache.load_overload = partial(_load_lightly, dispatcher._cache)
         except RuntimeError:
             _log.debug("No folder can hold compiled code, so each process compiles afresh.")
     return cast(Callable[..., Any], dispatcher.compile(tuple(map(numba.typeof, arguments))))
+
+
+def _load_lightly(files: Any, signature: Any, context: Any) -> Any:
+    """Numba's own loader first sets up its whole compiler, which takes longer than all the rest of a warm start."""
+    from numba.core.runtime import rtsys
+
+    rtsys.initialize(context)
+    return files._load_overload(signature, context)
 
 
 def _options(allocates: bool) -> dict[str, Any]:

@@ -67,7 +67,7 @@ class Case(NamedTuple):
         doubted = self.work
         for rival in range(len(self.open)):
             competes = goal.eligible[rival] and not self.chosen[rival]
-            doubted[rival] = competes and lowest < math.inf and not self.is_below(rival, lowest)
+            doubted[rival] = competes and not places and not self.is_below(rival, lowest)
             if competes and places and not self.is_below(rival, goal.floor + self.tolerance):
                 self.open[rival] = True
         for alternative in range(len(self.open)):
