@@ -66,23 +66,23 @@ def skewed(data, runs):
 
 def parallel(data, runs):
     """k = 100. Results are used in the order asked, so the loss does not depend on how long trials take."""
-    row("observations", "sequential", "32 workers", "ratio")
+    row("observations", "sequential", "32 workers", "ratio", "ratio of expected losses")
     with ThreadPoolExecutor(32) as pool:
-        for budget in (1000, 2000):
+        for budget, usual in [(1000, 600), (2000, 400), (4000, 200)]:
             losses = []
-            for seed in runs(300):
+            for seed in runs(usual):
                 case = problems.normal(100, seed)
                 keywords = {"budget": budget, "seed": seed}
-                # Drawn from the trial's own stream and its alternative, as threads would share any other generator.
+                # Threads would race for a shared generator, so the trial's own picks from independent draws.
                 noise = 3 * np.random.default_rng(seed).normal(size=(100, 4096))
 
                 def simulate(x, rng, case=case, noise=noise):
                     return case.truth[x] + noise[x, int(rng.random() * 4096)]
 
                 results = (nextbest.select(simulate, 100, executor=executor, **keywords) for executor in (None, pool))
-                losses.append([case.loss(result.best) for result in results])
-            alone, together = np.transpose(losses)
-            row(budget, mean(alone), mean(together), ratio(together, alone))
+                losses.append([(case.loss(result.best), result.expected_loss) for result in results])
+            (alone, together), (alone_expected, together_expected) = np.transpose(losses)
+            row(budget, mean(alone), mean(together), ratio(together, alone), ratio(together_expected, alone_expected))
 
 
 def _sleepy(x, rng):

@@ -1,8 +1,8 @@
 """How good a choice is under a posterior: its chance of being right, and its expected loss.
 
 The choice is *right* when nothing left out is better than anything chosen, and *good* when nothing is better by more
-than the tolerance. While places are empty, each alternative is compared with the floor alone. Independent posteriors are integrated
-numerically, and joint ones sampled.
+than the tolerance. While places are empty, each alternative is compared with the floor alone. Independent posteriors
+are integrated numerically, and joint ones sampled.
 """
 
 from collections.abc import Callable

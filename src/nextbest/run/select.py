@@ -23,7 +23,8 @@ from nextbest.study.problem import Problem
 from nextbest.study.result import Result
 from nextbest.study.summary import summarise
 
-_QUEUE_AHEAD = 2  # trials in flight per worker, so that a slow one at the head of the line idles nobody for long
+# Trials in flight per worker. With fewer, a slow one at the head of the line idles others; with more, choices age.
+_QUEUE_AHEAD = 1.5
 _HOPELESS = 20  # failures before the first result
 
 
