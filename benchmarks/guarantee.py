@@ -14,7 +14,7 @@ import nextbest
 def cost(data, runs):
     """At k = 1,000 sim-tools' KN takes minutes a run, so ours stands in; the smaller sizes show that they agree."""
     row("k", "runs", "auto", "right", "sim-tools' KN", "our kn", "auto / KN")
-    for k, usual in [(10, 300), (100, 40), (1000, 10)]:
+    for k, usual in [(10, 300), (100, 30), (1000, 8)]:
         cases = [problems.normal(k, seed) for seed in runs(usual)]
         ours, our_kn = (
             [select(case, seed, confidence=0.95, tolerance=0.5, policy=policy) for seed, case in enumerate(cases)]
@@ -46,7 +46,7 @@ def _cover(name, cases, tolerance):
 def coverage(data, runs):
     """One leader just over a tolerance ahead of a tied field."""
     row("problem", "runs", "right", "observations")
-    for k, usual in [(2, 2000), (10, 500), (100, 200)]:
+    for k, usual in [(2, 1000), (10, 250), (100, 100)]:
         _cover(f"k = {k}, equal variances", [problems.tied(k, seed, 1.001, 2.0) for seed in runs(usual)], 1.0)
         sds = np.geomspace(0.4, 4, k)
         _cover(f"k = {k}, unequal variances", [problems.tied(k, seed, 1.001, sds) for seed in runs(usual)], 1.0)
@@ -54,13 +54,13 @@ def coverage(data, runs):
 
 def skewed(data, runs):
     row("problem", "runs", "right", "observations")
-    for k, usual in [(2, 500), (10, 200), (50, 60)]:
+    for k, usual in [(2, 300), (10, 100), (50, 50)]:
         for tail, sign in [("good", 1.0), ("bad", -1.0)]:
             cases = [problems.lognormal(k, seed, sign) for seed in runs(usual)]
             _cover(f"lognormal, k = {k}, rare {tail} values", cases, problems.LOGNORMAL_TOLERANCE)
     costs = problems.ward_costs(needs(data))
     truth, keywords = costs.mean(axis=0), {"confidence": 0.95, "tolerance": 0.5}
-    results = [nextbest.select(problems.resampling(costs), len(truth), seed=seed, **keywords) for seed in runs(100)]
+    results = [nextbest.select(problems.resampling(costs), len(truth), seed=seed, **keywords) for seed in runs(60)]
     _covered("ward", results, [truth.max() - truth[result.best] <= 0.5 for result in results])
 
 
@@ -68,7 +68,7 @@ def parallel(data, runs):
     """k = 100. Results are used in the order asked, so the loss does not depend on how long trials take."""
     row("observations", "sequential", "32 workers", "ratio", "ratio of expected losses")
     with ThreadPoolExecutor(32) as pool:
-        for budget, usual in [(1000, 600), (2000, 400), (4000, 200)]:
+        for budget, usual in [(1000, 300), (2000, 200), (4000, 100)]:
             losses = []
             for seed in runs(usual):
                 case = problems.normal(100, seed)

@@ -10,6 +10,7 @@ from nextbest.numerics.jit import kernel
 from nextbest.study.step import ASK
 
 EACH = [2, 5, 10, 20, 40]
+SCALES = [1.0, 0.5, 0.25]  # for lil'UCB; the first is the sub-Gaussian scale of ratings from 1 to 3
 
 
 def calibration(results, good):
@@ -53,7 +54,7 @@ def oracle(data, runs):
     """The loss of `auto` over that of the knowledge gradient told the true prior and noise, on normal problems."""
     row("k", *(f"{each} each" for each in EACH), "all")
     told = {"policy": "kg", "prior": nextbest.Prior(0, 1), "noise_sd": 3, "common_random_numbers": False}
-    for k, usual in [(10, 1000), (100, 300), (1000, 30)]:
+    for k, usual in [(10, 500), (100, 150), (1000, 20)]:
         cases = [problems.normal(k, seed) for seed in runs(usual)]
         ours, theirs = (
             np.array(
@@ -68,7 +69,7 @@ def oracle(data, runs):
 
 
 def votes(data, runs):
-    """Loss in stars. lil'UCB gets the best of two scales and two final choices, at each number of votes."""
+    """Loss in stars. Tuned lil'UCB gets, with hindsight, the best of three scales and two final choices."""
     for contest in problems.CONTESTS:
         shares = problems.vote_shares(needs(data), contest)
         k, is_small = len(shares), len(shares) < 100
@@ -82,15 +83,14 @@ def votes(data, runs):
         row(contest, "auto", *(f"{each}: {mean(column)}" for each, column in zip(ours_each, loss.T, strict=True)))
         row(contest, "odds within 0.05", calibration([r for run in results for r in run], loss.ravel() <= 0.05))
         checkpoints = [each * k for each in theirs_each]
-        ucb = np.array(
-            [
-                [case.loss(peers.lil_ucb(case.sampler(), k, checkpoints, sd)) for sd in (0.25, 0.5, 1.0)]
-                for case in cases[:100]
-            ]
-        )
-        ucb = ucb.transpose(2, 1, 3, 0).reshape(len(checkpoints), -1, len(ucb))
-        best = [mean(forms[forms.mean(axis=1).argmin()]) for forms in ucb]
-        row(contest, "lil'UCB", *(f"{each}: {cell}" for each, cell in zip(theirs_each, best, strict=True)))
+        ucb = [
+            np.array([case.loss(peers.lil_ucb(case.sampler(), k, checkpoints, sd)) for case in cases[:100]]).T
+            for sd in SCALES
+        ]
+        forms = np.concatenate(ucb)  # form, checkpoint, run
+        tuned = forms[forms.mean(axis=2).argmin(axis=0), np.arange(len(checkpoints))]
+        for name, losses in [("lil'UCB", forms[0]), ("lil'UCB, tuned", tuned)]:
+            row(contest, name, *(f"{each}: {mean(column)}" for each, column in zip(theirs_each, losses, strict=True)))
         ocba = np.array([case.loss(peers.ocba(_jittered(case), k, checkpoints[:6], max(k // 10, 2))) for case in cases])
         row(contest, "OCBA", *(f"{each}: {mean(column)}" for each, column in zip(theirs_each, ocba.T, strict=False)))
 
@@ -146,7 +146,7 @@ def clicks(data, runs):
 def ward(data, runs):
     """Both get the same resampled replication for a design's r-th run."""
     costs = problems.ward_costs(needs(data))
-    truth, budgets, seeds = costs.mean(axis=0), [2628, 3000, 3500, 4500, 6000], runs(100)
+    truth, budgets, seeds = costs.mean(axis=0), [2628, 3000, 3500, 4500, 6000], runs(60)
     row("observations", "auto", "twice as many", "OCBA")
     theirs = []
     for seed in seeds:

@@ -84,7 +84,7 @@ def test_the_guarantee_for_other_goals(keywords, right):
 
 
 def test_ties_and_constants_end():
-    assert select(lambda x, rng: 1.0, 4, confidence=0.95, tolerance=0.1).n_observations < 100
+    assert select(lambda x, rng: 1.0, 4, confidence=0.95, tolerance=0.1).n_observations < 400
     assert select(lambda x, rng: 1.0, 4, confidence=0.95, tolerance=0.1, policy="kn").n_observations == 80
     assert select(lambda x, rng: x, 4, confidence=0.95, tolerance=0.1, noise_sd=0).guarantee_reached
     assert select(lambda x, rng: rng.normal(), 1, confidence=0.95, tolerance=0.1).guarantee_reached

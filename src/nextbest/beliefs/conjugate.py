@@ -76,7 +76,8 @@ class Conjugate(NamedTuple):
         strength = self.prior_strength[alternative] + self.tally.observed[alternative]
         mean = (self.prior_total[alternative] + self.sums[alternative]) / strength
         noise = mean * (self.family.linear + self.family.quadratic * mean)
-        variance = noise / (strength + self.tally.unseen[alternative] - self.family.quadratic)
+        strength += self.tally.unseen[alternative]
+        variance = noise / max(strength - self.family.quadratic, 0.25 * strength)  # finite even for a very vague prior
         self.mean[alternative], self.variance[alternative] = self.sign * mean, variance
         self.noise[alternative] = noise + self.family.quadratic * variance
 
@@ -95,13 +96,15 @@ class Conjugate(NamedTuple):
 
     def height(self, at: float) -> float:
         """The log posterior density of the log of the prior's relative variance. Leaves that prior in `fit`."""
-        strength = self.fit[USUAL_STRENGTH] * math.exp(-at) + 2.0 * max(self.family.quadratic, 0.0)
+        strength = self.fit[USUAL_STRENGTH] * math.exp(-at) + 0.25 * max(self.family.quadratic, 0.0)
         total = observations = 0.0
         for alternative in range(len(self.sums)):
             weight = strength / (strength + self.tally.observed[alternative])
             total += weight * self.sums[alternative]
             observations += weight * self.tally.observed[alternative]
         centre = self.family.rough_mean(total, observations)
+        if self.family.quadratic > 0.0 and total:
+            centre = self.likeliest_duration(strength, centre)
         self.fit[CENTRE], self.fit[STRENGTH] = centre, strength
         before = self.family.log_normaliser(strength, strength * centre)
         height, term = log_ratio_prior(at), 0.0
@@ -114,6 +117,22 @@ class Conjugate(NamedTuple):
                     last = data
                 height += term
         return height
+
+    def likeliest_duration(self, strength: float, centre: float) -> float:
+        """Newton's method on the log centre. An average would let one very slow alternative drag all the others."""
+        for _ in range(30):
+            slope = bend = 0.0
+            for alternative in range(len(self.sums)):
+                if self.sums[alternative]:
+                    shape = strength + 1.0 + self.tally.observed[alternative]
+                    share = strength * centre / (strength * centre + self.sums[alternative])
+                    slope += strength + 1.0 - shape * share
+                    bend += shape * share * (1.0 - share)
+            step = min(max(slope / bend, -2.0), 2.0)
+            centre *= math.exp(step)
+            if abs(step) < 1e-4:
+                break
+        return centre
 
     def assume(self, deviations: float, caution: float) -> None:
         """Settle every alternative with the fitted spread moved by that many of its standard deviations."""

@@ -1,12 +1,13 @@
 """Independent posteriors for reporting: one distribution per alternative, known by its moments."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Protocol, TypeVar
 
 import numpy as np
 
 from nextbest.beliefs.base import Judge
+from nextbest.beliefs.tail import Tail
 from nextbest.numerics.arrays import Floats, Ints
 
 Verdict = TypeVar("Verdict")
@@ -53,6 +54,7 @@ class Marginals:
     dof: Floats
     has_scale: bool
     common_dof: float = math.inf
+    tail: Tail | None = None
 
     @property
     def sd(self) -> Floats:
@@ -65,6 +67,20 @@ class Marginals:
         tails = np.array([[1 - level], [1 + level]]) / 2
         low, high = self.shape.quantile(self.mean[alternatives], own + common, 1 / (inverse_dof + 1e-12), tails)
         return low, high
+
+    def true_at(self, level: float) -> "Marginals":
+        """Widen or narrow the vague distributions below `level` to give them the right chances of exceeding it."""
+        from scipy import special
+
+        gap = level - self.mean
+        if self.tail is None or not self.tail.centre < level < math.inf:
+            return self
+        changed = self.tail.vague & (gap > np.sqrt(self.own_variance))
+        if not changed.any():
+            return self
+        deviations = -special.ndtri(np.clip(self.tail.above(level), 1e-100, 0.25))
+        variance = np.where(changed, (gap / deviations) ** 2, self.own_variance)
+        return replace(self, own_variance=variance, dof=np.where(changed, np.inf, self.dof))
 
     def judged_by(self, judge: Judge[Verdict]) -> Verdict:
         return judge.of_marginals(self)

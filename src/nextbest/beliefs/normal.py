@@ -19,6 +19,7 @@ from nextbest.numerics.stream import Stream
 _FINEST_SPREAD = 0.1  # for policies, in variances of an average alternative's mean: finer is not worth hunting
 _PRIOR_DOF = 8.0
 _FEWEST_DOF = 6.0  # a prior cuts off the far tails that an unknown noise alone would give
+_OUTLIERS = 0.5  # expected among the means
 _FIT_ROUNDS = 3
 
 
@@ -106,6 +107,8 @@ class Normal(NamedTuple):
             if precision and prior:
                 variance = 1.0 / (1.0 / prior + precision)
                 mean = average + variance / prior * (centre - average)
+        if self.pooled and pool.learns_prior and observed and noise:
+            mean, variance = self.allow_for_outlier(alternative, noise, dof, prior, mean, variance)
         if variance and prior < math.inf:  # the prior's part of the variance owes nothing to the learnt noise
             dof = max(dof / max(1.0 - variance / prior, 1e-3) ** 2, _FEWEST_DOF)
         if self.pooled and pool.learns_prior and pool.learns_noise:  # every scale comes from the data
@@ -117,6 +120,20 @@ class Normal(NamedTuple):
         self.mean[alternative], self.variance[alternative] = mean, variance
         self.noise[alternative], self.dof[alternative], self.prior_variance[alternative] = noise, dof, prior
 
+    def allow_for_outlier(
+        self, alternative: int, noise: float, dof: float, prior: float, mean: float, variance: float
+    ) -> tuple[float, float]:
+        """Mix in the chance that it is not like the others, which a narrow prior would deny whatever the results."""
+        average, precision = self.evidence(alternative, noise)
+        error, distance = 1.0 / precision, average - self.pool.fit[at.CENTRE]
+        usual, wide = prior + error, prior + error + max(0.25 * noise, distance**2)
+        dof = min(dof, 30.0)
+        log_odds = 0.5 * ((dof + 1.0) * math.log1p(distance**2 / (dof * usual)) - distance**2 / wide)
+        odds = math.exp(min(log_odds, 300.0)) * math.sqrt(usual / wide) * _OUTLIERS / max(len(self.mean), 10)
+        chance, apart = odds / (1.0 + odds), average - distance * error / wide - mean
+        variance += chance * (error * (1.0 - error / wide) - variance + (1.0 - chance) * apart**2)
+        return mean + chance * apart, variance
+
     def noise_and_dof(self, alternative: int) -> tuple[float, float]:
         """The variance of one observation: given, or the sample variance shrunk towards the typical one."""
         fit, squares = self.pool.fit, self.tally.squares[alternative]
@@ -126,6 +143,9 @@ class Normal(NamedTuple):
         if not self.pooled and dof >= 2.0 and squares:  # a sample variance of 0 would freeze the alternative
             return squares / dof, dof
         noise = (fit[at.NOISE_DOF] * fit[at.NOISE] + squares) / (fit[at.NOISE_DOF] + dof)
+        if squares > 4.0 * (dof + 1.0) * fit[at.NOISE]:  # far noisier than the others, so they say less about it
+            borrowed = fit[at.NOISE_DOF] * (4.0 * (dof + 1.0) * fit[at.NOISE] / squares) ** 2
+            noise = (borrowed * fit[at.NOISE] + squares) / (borrowed + dof)
         if dof >= 9.0 and squares:  # however noisy the others are, its own results rule out much more than this
             noise = min(noise, squares / dof * (1.0 + math.sqrt(3.0 / dof)) ** 2)
         return noise, dof + fit[at.NOISE_DOF_USED]
@@ -182,6 +202,8 @@ class Normal(NamedTuple):
             return
         for turn in range(_FIT_ROUNDS):
             self.gather(turn > 0)
+            if not turn and self.pool.learns_prior and 0.0 < fit[at.SQUARES] < 1e-6 * fit[at.REPEATS]:
+                fit[at.RATIO] = min(math.log(fit[at.REPEATS] / fit[at.SQUARES]), 250.0)  # as with a penalty value
             if fit[at.ROWS] and fit[at.HAS_SCALE]:
                 fit[at.RATIO], fit[at.RATIO_SD] = climb(self.pool, fit[at.RATIO])
             # The typical noise is itself an estimate.

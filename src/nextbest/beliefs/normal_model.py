@@ -8,10 +8,13 @@ from nextbest.beliefs import pooling
 from nextbest.beliefs.marginals import Marginals, Student, averaged_over_fits
 from nextbest.beliefs.normal import Given, Normal
 from nextbest.beliefs.sharing import new_sharing
+from nextbest.beliefs.tail import FEWEST_FOR_TAIL, Tail
 from nextbest.beliefs.tally import new_tally
 from nextbest.numerics.arrays import Flags, Floats
 
-_REPEATS_OF_A_CONSTANT = 5  # before identical results are taken to have no noise
+_REPEATS_OF_A_GUESS = 5  # before the size of identical results is taken as a scale
+_REPEATS_OF_A_CONSTANT = 30  # before they are taken to have no noise
+_VAGUE = 0.15  # of the prior's variance
 
 
 @dataclass(frozen=True)
@@ -22,7 +25,6 @@ class NormalModel:
     prior_mean: Floats | None = None
     prior_variance: Floats | None = None
     noise: Floats | None = None
-    learns_sharing: bool = True
 
     @property
     def exact(self) -> Flags:
@@ -31,6 +33,11 @@ class NormalModel:
     @property
     def learns_prior(self) -> bool:
         return self.prior_mean is None
+
+    @property
+    def learns_sharing(self) -> bool:
+        """An exact alternative is a fixed number to compare with, where shared noise does not cancel."""
+        return not self.exact.any()
 
     @property
     def learns_noise(self) -> bool:
@@ -77,10 +84,25 @@ class NormalModel:
         )
         if is_constant:
             own[measured] = common[measured] = 0.0
-        has_scale = bool(fit[pooling.HAS_SCALE] or not self.learns_prior or not own.any() or is_constant)
-        return Marginals(
-            Student(), mean, own, common, belief.dof, has_scale, replications - 1 if replications else np.inf
+        has_scale = bool(
+            fit[pooling.HAS_SCALE]
+            or not self.learns_prior
+            or not own.any()
+            or fit[pooling.REPEATS] >= _REPEATS_OF_A_GUESS
         )
+        common_dof = replications - 1 if replications else np.inf
+        return Marginals(Student(), mean, own, common, belief.dof, has_scale, common_dof, self._tail(belief))
+
+    def _tail(self, belief: Normal) -> Tail | None:
+        fit, tally, given = belief.pool.fit, belief.tally, belief.given
+        if not self.learns_prior or fit[pooling.ROWS] < FEWEST_FOR_TAIL or not fit[pooling.HAS_SCALE]:
+            return None
+        with np.errstate(divide="ignore", invalid="ignore"):
+            error = 1 / (np.where(tally.observed > 0, tally.observed / belief.noise, 0.0) + given.stated_precision)
+            share = np.where(given.stated_precision > 0, given.stated_precision * error, 0.0)
+        average = tally.average + share * (given.stated_average - tally.average)
+        vague = belief.variance > _VAGUE * belief.prior_variance
+        return Tail(fit[pooling.CENTRE], np.sqrt(fit[pooling.SPREAD]), average, error, vague)
 
     def covariance(self, belief: Normal) -> Floats:
         return np.diag(belief.variance)

@@ -12,6 +12,7 @@ import numpy as np
 
 from nextbest.beliefs.marginals import Marginals
 from nextbest.numerics.arrays import Flags, Floats
+from nextbest.numerics.bins import alike
 
 _ERROR = 4e-4  # the most that one step of an integral may be out, relative to its scale; the total is far less
 _NEGLIGIBLE = 1e-7
@@ -49,10 +50,14 @@ class CutJudge:
         return Odds(float((shortfall <= 0).mean()), float((shortfall <= self.tolerance).mean()), max(loss.mean(), 0.0))
 
     def of_marginals(self, marginals: Marginals) -> Odds:
+        lowest = marginals.mean[self.chosen].min() if self.chosen.any() and not self._empty else self.floor
+        marginals = marginals.true_at(float(lowest) + self.tolerance / 2)
         variance = marginals.own_variance + (marginals.common_variance if self.floor > -np.inf else 0.0)
         # Known values get a sliver of width, a few rounding errors wide, so that every cdf is continuous.
-        sliver = max(1e-14 * np.abs(marginals.mean).max(), 1e-10 * np.sqrt(variance.max()), 1e-150)
-        variance = np.maximum(variance, sliver**2)
+        near = self.chosen if self.chosen.any() else np.abs(marginals.mean - self.floor).argmin()
+        sliver = max(1e-14 * np.abs(marginals.mean[near]).max(), 1e-10 * np.sqrt(variance[near].max()), 1e-150)
+        is_known = not variance.any()
+        variance = np.maximum(variance, np.maximum(sliver, 1e-14 * np.abs(marginals.mean)) ** 2)
         chosen, rivals = (_Group.of(marginals, variance, members) for members in (self.chosen, self.rivals))
         lowest = chosen.ends(_NEGLIGIBLE)[0] if len(chosen.mean) else self.floor
         if len(rivals.mean) and lowest > -np.inf:
@@ -60,7 +65,7 @@ class CutJudge:
             rivals = rivals.only(rivals.count * (1 - rivals.cdf(np.array([reference]))[0]) > _NEGLIGIBLE)
         best = self._probability(chosen, rivals, 20 * sliver)
         good = self._probability(chosen, rivals, 20 * sliver + self.tolerance) if self.tolerance else best
-        return Odds(best, max(best, good), self._loss(chosen, rivals) if variance.max() > sliver**2 else 0.0)
+        return Odds(best, max(best, good), 0.0 if is_known else self._loss(chosen, rivals))
 
     def _probability(self, chosen: "_Group", rivals: "_Group", slack: float) -> float:
         if not len(chosen.mean):
@@ -115,9 +120,7 @@ class _Group:
         mean, variance, dof = marginals.mean[members], variance[members], marginals.dof[members]
         if len(mean) <= _WORTH_BINNING:
             return cls(marginals, mean, variance, dof, np.ones(len(mean)))
-        width = np.round(10 * np.log(variance))
-        place = np.round((mean - mean.max()) / np.exp(width / 20) * 10)
-        bins = np.unique(place + 1j * (width + np.round(20 / dof) / 64), return_inverse=True)[1]
+        bins = alike(mean, variance, 1 / dof)
         count = np.bincount(bins).astype(float)
         mean, variance, inverse_dof = (np.bincount(bins, values) / count for values in (mean, variance, 1 / dof))
         return cls(marginals, mean, variance, 1 / (inverse_dof + 1e-12), count)

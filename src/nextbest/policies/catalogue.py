@@ -34,7 +34,7 @@ class Policy:
     first_stage: int = 1  # observations of each alternative before the rule takes over, when the prior is not given
     pooled: bool = True  # False for the classical policies, which are published on sample statistics
     only_best: bool = False
-    insures: bool = False  # whether it keeps measuring the top two when results have a long tail of bad values
+    is_wary: bool = False  # whether it takes extra observations in case the learnt noise is badly wrong
     covers_everyone: bool = True  # whether the first stage is for all, however small the budget
     function: Callable[..., Any] | None = None  # the user's own, which chooses in the built one's place
 
@@ -55,7 +55,7 @@ _KG = _local(KnowledgeGradient(), Rescore.WHEN_THE_LEAD_MOVES)
 _EQUAL = _local(Equal(), Rescore.NEVER)
 
 POLICIES = {
-    "auto": Policy(_local(Auto(), Rescore.SHORTLIST), in_logs=True, insures=True, covers_everyone=False),
+    "auto": Policy(_local(Auto(), Rescore.SHORTLIST), in_logs=True, is_wary=True, covers_everyone=False),
     "equal": Policy(_EQUAL, first_stage=0),
     "greedy": Policy(_local(IntervalEstimation(z=0.0), Rescore.NEVER)),
     "ie": Policy(_local(IntervalEstimation(), Rescore.NEVER)),

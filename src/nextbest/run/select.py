@@ -83,8 +83,12 @@ class Run:
             _check_ends(problem)
         campaign = Campaign.start(alternatives, problem, path, measure=measure)
         campaign.budget = budget
-        if not campaign.ledger.order:  # nothing has ever worked, so the simulator may have been mended since
-            campaign.record(*(Event("cancel", trial) for trial in campaign.ledger.errors))
+        ledger = campaign.ledger
+        if not ledger.order:  # nothing has ever worked, so the simulator may have been mended since
+            campaign.record(*(Event("cancel", trial) for trial in ledger.errors))
+        elif len({*ledger.given_up, *ledger.excluded}) == len(campaign.alternatives):  # an outage may be over
+            revived = sorted({*ledger.given_up} - {*ledger.excluded})
+            campaign.record(*(Event("include", alternative=alternative) for alternative in revived))
         return campaign
 
     def drive(self, campaign: Campaign, measure: Measure, argument: Callable[[int], Any]) -> Result:

@@ -6,7 +6,7 @@ from typing import Protocol
 from nextbest.beliefs.base import Belief
 from nextbest.beliefs.history import History
 from nextbest.goals.base import Goal
-from nextbest.numerics.arrays import Floats, Ints
+from nextbest.numerics.arrays import Flags, Floats, Ints
 
 
 @dataclass(frozen=True)
@@ -17,8 +17,11 @@ class Stop:
 
 
 class StoppingRule(Protocol):
-    def review(self, belief: Belief, goal: Goal, history: History, need: Floats) -> Stop | None:
-        """Say whether to stop. May rewrite `need`: the trials that each alternative is to have before a policy's."""
+    def review(self, belief: Belief, goal: Goal, history: History, need: Floats, barred: Flags) -> Stop | None:
+        """Say whether to stop. May rewrite `need`: the trials that each alternative is to have before a policy's.
+
+        `barred` alternatives will not be measured again, so it is no use waiting for them.
+        """
 
     def patience(self) -> float:
         """The most observations that may pass before the next review."""

@@ -10,12 +10,13 @@ from dataclasses import dataclass
 from nextbest.beliefs.base import Belief, Model
 from nextbest.beliefs.history import History
 from nextbest.goals.base import Goal
-from nextbest.numerics.arrays import Floats
+from nextbest.numerics.arrays import Flags, Floats
 from nextbest.numerics.jit import kernel
 from nextbest.stopping.base import Stop
 
 _DISCRETE_STEP = 0.58  # the boundary is for continuous time; whole observations move it in by this many of their steps
 _FEWEST_REPEATS = 5  # before a learnt noise is believed
+_FEWEST_SHARED = 12  # replications, before the size of a shared noise is
 
 
 @kernel
@@ -31,10 +32,10 @@ def boundary(variance: float) -> float:
 
 
 @kernel
-def _is_worth_going_on(belief: Belief, goal: Goal, cost: float) -> bool:
+def _is_worth_going_on(belief: Belief, goal: Goal, barred: Flags, cost: float) -> bool:
     for alternative in range(len(belief.mean)):
         variance, noise = belief.variance[alternative], belief.noise[alternative]
-        if not goal.eligible[alternative] or not variance:
+        if barred[alternative] or not variance:
             continue
         if belief.log_rate(goal, alternative, math.inf) > math.log(cost):
             return True
@@ -54,12 +55,15 @@ class Economic:
     def patience(self) -> float:
         return math.inf
 
-    def review(self, belief: Belief, goal: Goal, history: History, need: Floats) -> Stop | None:
+    def review(self, belief: Belief, goal: Goal, history: History, need: Floats, barred: Flags) -> Stop | None:
         measured = belief.tally.taken > belief.tally.pending
         observed, distinct = history.extent[0], measured.sum()
-        if self.model.learns_prior and distinct < min(goal.eligible.sum(), 2 * _FEWEST_REPEATS):
+        if self.model.learns_prior and distinct < min((~barred).sum(), 2 * _FEWEST_REPEATS):
             return None
         if self.model.learns_noise and observed - distinct < _FEWEST_REPEATS:
             need[goal.edge()[0]] = _FEWEST_REPEATS + 1 if distinct >= 2 * _FEWEST_REPEATS else 0
             return None
-        return None if _is_worth_going_on(belief, goal, self.cost) else Stop("not worth the cost")
+        if not math.isnan(history.offset[0]) and history.extent[1] < _FEWEST_SHARED:
+            need[goal.edge()[0]] = _FEWEST_SHARED * (not barred[goal.edge()[0]])
+            return None
+        return None if _is_worth_going_on(belief, goal, barred, self.cost) else Stop("not worth the cost")

@@ -29,7 +29,8 @@ _CHOICE_AHEAD = 3.5
 # With skewed outputs, a few results can miss the rare ones that decide the mean.
 _SKEWED_CHOICE_NEEDS = 200
 _SKEWED_RIVAL_NEEDS = 50  # only if its rare results are good ones
-_SKEW_NOTE = "The results are skewed, and the guarantee is proved only for normal ones, so more were taken."
+_SKEW_NOTE = "The results are skewed or tied, and the guarantee is proved only for normal ones, so more were taken."
+_DATA_ALONE = 500  # observations per alternative, after which a prior that is simply wrong no longer picks the choice
 
 
 @record
@@ -51,22 +52,23 @@ class Case(NamedTuple):
     bound: Floats
     work: Floats
 
-    def hear(self, belief: Belief, goal: Goal, history: History) -> None:
-        """Mark the choice and the open comparisons."""
+    def hear(self, mean: Floats, goal: Goal, history: History, barred: Flags) -> None:
+        """Mark the choice by `mean`, and the open comparisons."""
+        goal.reset(mean)
         self.raw.forget()
         for entry in range(history.extent[0]):
             if not history.stated[entry]:
                 self.raw.include(history.alternative[entry], history.value[entry], 1.0)
         lowest, places = math.inf, goal.size
         for alternative in range(len(self.open)):
-            self.chosen[alternative], self.open[alternative] = goal.chosen(belief.mean, alternative), False
+            self.chosen[alternative], self.open[alternative] = goal.chosen(mean, alternative), False
             if self.chosen[alternative]:
                 self.bound[alternative] = self.lower_bound(alternative) + self.tolerance
                 self.open[alternative] = self.bound[alternative] < goal.floor
                 lowest, places = min(lowest, self.bound[alternative]), places - 1
         doubted = self.work
         for rival in range(len(self.open)):
-            competes = goal.eligible[rival] and not self.chosen[rival]
+            competes = not barred[rival] and not self.chosen[rival]
             doubted[rival] = competes and not places and not self.is_below(rival, lowest)
             if competes and places and not self.is_below(rival, goal.floor + self.tolerance):
                 self.open[rival] = True
@@ -132,10 +134,10 @@ class Guarantee:
     ) -> None:
         """From `steer_from` observations on, the rule decides what is measured."""
         size, risk = model.size, 1.0 - confidence
-        self._steer_from = steer_from
+        self._binary, self._steer_from = binary, steer_from
         evidence: list[Evidence] = [_PAIRED, _UPPER, _LOWER]
         if binary:
-            evidence = [BoundedEvidence(max(math.ceil(-math.log2(tolerance)), 1))] * 3
+            evidence = [BoundedEvidence(max(math.ceil(-math.log2(tolerance)), 3))] * 3
         if places >= size:  # nothing to pair, and each alternative can be misjudged on one side only
             risks = [risk, risk / size, risk / size]
         else:
@@ -163,16 +165,24 @@ class Guarantee:
     def patience(self) -> float:
         return math.inf
 
-    def review(self, belief: Belief, goal: Goal, history: History, need: Floats) -> Stop | None:
+    def review(self, belief: Belief, goal: Goal, history: History, need: Floats, barred: Flags) -> Stop | None:
         case = self._case
-        case.hear(belief, goal, history)
-        skew = belief.skew[0]
-        wanting = case.open
-        if skew:
-            least = np.where(case.chosen, _SKEWED_CHOICE_NEEDS, _SKEWED_RIVAL_NEEDS if skew > 0 else 0)
-            wanting = wanting | (goal.eligible & (case.raw.observed < least) & ~case.exact)
+        if history.extent[0] > _DATA_ALONE * len(need) and belief.tally.observed[~barred].all():
+            case.hear(belief.tally.average, goal, history, barred)
+            goal.reset(belief.mean)
+        else:
+            case.hear(belief.mean, goal, history, barred)
+        skew, noisy = belief.skew[0], ~(barred | case.exact)
+        # Normal results never tie. These may be waiting for a rare value, of either kind.
+        tied = (case.raw.squares == 0) & (case.raw.observed > 1) & noisy & (not self._binary)
+        least = np.where(
+            case.chosen, _SKEWED_CHOICE_NEEDS * (tied | bool(skew)), _SKEWED_RIVAL_NEEDS * (tied | (skew > 0))
+        )
+        wanting = case.open | (noisy & (case.raw.observed < least))
         if not wanting.any():
-            return Stop("confidence", np.flatnonzero(case.chosen), _SKEW_NOTE if skew else "")
+            return Stop("confidence", np.flatnonzero(case.chosen), _SKEW_NOTE if skew or tied.any() else "")
+        if (wanting & barred).any():
+            return Stop("failures")
         if history.extent[0] >= self._steer_from:
             rivals, choices = int((wanting & ~case.chosen).sum()), int((wanting & case.chosen).sum())
             # Open rivals advance together, and the choice keeps ahead: one tighter bound on it serves them all.

@@ -8,7 +8,7 @@ import numpy as np
 from nextbest.beliefs.base import Belief
 from nextbest.beliefs.history import History
 from nextbest.goals.base import Goal
-from nextbest.numerics.arrays import Floats
+from nextbest.numerics.arrays import Flags, Floats
 from nextbest.stopping.base import Stop
 
 FIRST_STAGE = 20
@@ -32,7 +32,7 @@ class KimNelson:
         round_ = max(self._rounds + 1, FIRST_STAGE)
         return max(sum(max(round_ - len(self._samples[survivor]), 0) for survivor in self._survivors), 1)
 
-    def review(self, belief: Belief, goal: Goal, history: History, need: Floats) -> Stop | None:
+    def review(self, belief: Belief, goal: Goal, history: History, need: Floats, barred: Flags) -> Stop | None:
         for entry in range(self._read, history.extent[0]):
             self._samples[history.alternative[entry]].append(history.value[entry])
         self._read = history.extent[0]
@@ -42,7 +42,7 @@ class KimNelson:
             samples = [self._samples[survivor] for survivor in self._survivors]
             if min(map(len, samples)) < max(self._rounds + 1, FIRST_STAGE):
                 need[self._survivors] = 1e15
-                return None
+                return Stop("failures") if barred[self._survivors].any() else None
             if self._rounds:
                 self._sums += [own[self._rounds] for own in samples]
                 self._rounds += 1

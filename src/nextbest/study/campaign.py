@@ -148,7 +148,10 @@ class Campaign:
         ledger = self.ledger
         if self._search and not reserved:
             self._search.reserve(alternative)
-        trial = ledger.open(alternative, ledger.next_replication[alternative])
+        replication = ledger.next_replication[alternative]
+        if not ledger.order:  # until something works, the fault may be in one replication's stream
+            replication = max(replication, len(ledger.errors))
+        trial = ledger.open(alternative, replication)
         if reason:
             ledger.notes[trial] = reason
         if self.store:

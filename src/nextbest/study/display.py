@@ -9,7 +9,7 @@ _LISTED = 10
 _STOPS = {
     "budget": "the budget is spent",
     "confidence": "the guarantee is reached",
-    "failures": "the evidence is in, but failed trials void the guarantee",
+    "failures": "failed trials stand in the way of a better answer",
     "not worth the cost": "more observations are not worth their cost",
     "time limit": "the time limit is reached",
     "interrupted": "interrupted",

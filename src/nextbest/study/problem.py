@@ -94,6 +94,8 @@ class Problem:
             )
         if isinstance(self.goal, Above) and self.fallback is not None:
             raise InputError("Above(threshold) already says what choosing nothing is worth. Leave out the fallback.")
+        if self.outcome == "binary" and not ((self.tolerance or 0) < 1 and not 1 < abs(self.floor) < math.inf):
+            raise InputError("For binary outcomes a tolerance, threshold or fallback is a share: write 5% as 0.05.")
         if self.outcome != "real" and self.noise_sd is not None:
             raise InputError(f"The noise of a {self.outcome} outcome follows from its mean. Leave out noise_sd.")
         if self.outcome != "real" and self.prior is not None and self.prior.covariance is not None:

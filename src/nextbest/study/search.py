@@ -28,6 +28,8 @@ _BETWEEN_REFITS = 0.15  # as shares of the results so far
 _BETWEEN_REVIEWS = 1 / 32
 _RESCORED_PER_RESULT = 512  # at most, on average
 _OPENING_SHARE = 0.5  # of a budget too small to try everything twice
+_OPEN_ENDED = 100  # alternatives that show the prior well enough, when there is no budget to plan for
+_WARINESS = 1.6  # everyone gets the square root of the average count over this
 _INSURANCE = 3.0  # times the square root of the results beyond one each
 
 
@@ -78,7 +80,7 @@ class Search:
         )
         self.history = new_history(256)
         self.observed = self._pending = self._failed = self.next_review = self._next_refit = 0
-        self._insures, self._was_insured = plan.policy.insures and model.learns_noise and plan.size < size, False
+        self._is_wary, self._was_insured, self._fewest = plan.policy.is_wary and model.learns_noise, False, 0
         self.stop: Stop | None = None
         self._run = specialise(Step.run, self.step, self.history, 0, ASK, 0, 0.0, 1)
         self._refit = specialise(type(self.belief).refit, self.belief, self.history)
@@ -172,8 +174,9 @@ class Search:
         # A review looks at every alternative, and none is needed while the first stage lasts.
         patience = max(int(_BETWEEN_REVIEWS * observed), min(observed, size) // 16, size // _RESCORED_PER_RESULT, 1)
         patience = max(patience, (self._opening - observed) * 3 // 4)
-        insured = self._insures and self.belief.skew[0] < 0 and observed > size
-        if self._rules or insured or self._was_insured:
+        raised = self._is_wary and self._raise_first_stage(int(math.sqrt(observed / size) / _WARINESS))
+        insured = self._is_wary and self.plan.size < size and self.belief.skew[0] < 0 and observed > size
+        if self._rules or raised or insured or self._was_insured:
             self._act(RANK, 0)
             need[:] = self._first_stage
         if insured:
@@ -181,11 +184,19 @@ class Search:
             need[[self.goal.inside.winner[1], self.goal.outside.winner[1]]] = _INSURANCE * math.sqrt(observed - size)
         self._was_insured = insured
         if self._rules:
-            stops = [rule.review(self.belief, self.goal, self.history, need) for rule in self._rules]
+            stops = [rule.review(self.belief, self.goal, self.history, need, self.step.barred) for rule in self._rules]
             self.stop = next(filter(None, stops), None)
             patience = int(min(patience, *(rule.patience() for rule in self._rules)))
         self.next_review = observed + patience
         self._act(PLAN, 0)
+
+    def _raise_first_stage(self, fewest: int) -> bool:
+        """One bad result may be a far noisier alternative's bad luck, so everyone gets a few more as results mount."""
+        if fewest <= self._fewest:
+            return False
+        self._fewest = fewest
+        np.maximum(self._first_stage, fewest, out=self._first_stage)
+        return True
 
     def _act(self, action: int, subject: int) -> int:
         return self._run(self.step, self.history, self.observed, action, subject, self.plan.budget - self.observed, 1)
@@ -196,7 +207,7 @@ def _first_stage(plan: Plan, luck: Floats) -> Floats:
     model, policy = plan.model, plan.policy
     needed = model.learns_prior or (model.learns_noise and not policy.pooled)
     need = np.full(model.size, float(policy.first_stage * needed))
-    opening = max(_OPENING_SHARE * plan.budget, 2)
+    opening = max(_OPENING_SHARE * plan.budget, 2) if plan.budget < math.inf else max(_OPEN_ENDED, 4 * plan.size)
     if not policy.covers_everyone and opening < model.size and not model.exact.all():
         need[luck >= np.partition(luck, int(opening))[int(opening)]] = 0
     return need

@@ -35,8 +35,11 @@ def make_plan(problem: Problem, alternatives: Listed, budget: float = math.inf) 
         raise InputError(f"The goal is the top {places:,}, but there are only {size:,} alternatives.")
     if problem.policy == "kn" and size > MOST_FOR_KN:
         raise InputError(f"Policy 'kn' takes at most {MOST_FOR_KN:,} alternatives, not {size:,}. Use 'auto'.")
+    model = _model(problem, alternatives)
+    if problem.policy == "kn" and model.exact.any():
+        raise InputError("Policy 'kn' repeats every alternative, so it cannot take a noise_sd of 0. Use 'auto'.")
     policy = find_policy(_absent_policy if problem.policy == OWN_POLICY else problem.policy)
-    return Plan(_model(problem, alternatives), policy, places, problem.floor, (problem.seed or 0) % 2**63, budget)
+    return Plan(model, policy, places, problem.floor, (problem.seed or 0) % 2**63, budget)
 
 
 def make_rules(problem: Problem, plan: Plan) -> list[StoppingRule]:
@@ -75,6 +78,8 @@ def _model(problem: Problem, alternatives: Listed) -> Model:
             size, mean, checks.per_alternative("The prior's sd", prior.sd, alternatives, least=0) ** 2, noise
         )
     covariance = _covariance(prior, size)
+    if noise is not None:  # a sliver of its own lets an exact result stand where the others would have fixed it
+        covariance += np.diag(1e-8 * covariance.diagonal() * (noise == 0))
     return CorrelatedModel(NormalModel(size, mean, covariance.diagonal().copy(), noise), covariance)
 
 

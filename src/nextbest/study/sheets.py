@@ -105,7 +105,7 @@ def _may_be_rewritten(name: str, shown: str, is_another_id: bool) -> bool:
 def was_told(campaign: Campaign, trial: int, value: float, sd: float | None) -> bool:
     """A value that has since been corrected or retracted is still one that was told."""
     ledger = campaign.ledger
-    if any(is_same(value, earlier) for earlier in ledger.withdrawn.get(trial, ())):
+    if any(is_same(earlier, value) for earlier in ledger.withdrawn.get(trial, ())):
         return True
     if ledger.status[trial] == DONE:
         check_unchanged(campaign, trial, value, sd)

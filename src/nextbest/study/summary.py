@@ -86,6 +86,7 @@ def decide(campaign: Campaign, *, stop: Stop | None = None, first: int | None = 
         chosen[stop.certified] = True
     else:
         chosen[ranking[: plan.size]] = posterior.mean[ranking[: plan.size]] > plan.floor
+        chosen &= (counts > 0) | posterior.has_scale | (plan.floor == -np.inf)
     judge = CutJudge(chosen, eligible & ~chosen, plan.size, plan.floor, float(campaign.problem.tolerance or 0.0))
     odds = posterior.judged_by(judge) if len(ranking) else Odds(1.0, 1.0, 0.0)
     if not posterior.has_scale and (len(ranking) > plan.size or plan.floor > -np.inf):
@@ -148,6 +149,10 @@ def _stop_and_notes(campaign: Campaign, decision: Decision, failures: list[Failu
         notes.append(
             f"{counted(len(failures), 'trial')} failed. The first was {first.trial}, of {first.id}: {first.error}"
         )
+    if reason == "exhausted" and not len(open_to_measure):
+        reason = "failures"
+    if dropped := sorted({*ledger.given_up} - {*ledger.set_aside}):
+        notes.append(f"No longer measured, after many failures in a row: {_names(campaign, dropped)}.")
     if ledger.set_aside:
         notes.append(f"Set aside, because every trial failed: {_names(campaign, ledger.set_aside)}.")
     if campaign.problem.confidence is not None and (suspects := _failing_contenders(campaign, decision)):
@@ -157,11 +162,20 @@ def _stop_and_notes(campaign: Campaign, decision: Decision, failures: list[Failu
 
 
 def _failing_contenders(campaign: Campaign, decision: Decision) -> list[int]:
-    mean, sd = decision.posterior.mean, decision.posterior.sd
-    weakest = max(mean[decision.chosen].min(), campaign.plan.floor) if decision.chosen.any() else campaign.plan.floor
-    near = mean + _CLEARLY_WORSE * sd + (campaign.problem.tolerance or 0.0) >= weakest
-    failing = campaign.ledger.flags([campaign.ledger.alternative[trial] for trial in campaign.ledger.errors])
-    return [int(index) for index in decision.ranking[(failing & near)[decision.ranking]]]
+    """Those that could be the best had their failed trials been as good as any result, for failures may hide that."""
+    ledger, mean, sd = campaign.ledger, decision.posterior.mean, decision.posterior.sd
+    failed = np.bincount([ledger.alternative[trial] for trial in ledger.errors], minlength=len(mean))
+    if not failed.any() or not ledger.order:
+        return []
+    reach = _CLEARLY_WORSE * sd
+    hidden = np.maximum(
+        np.nanmax(campaign.problem.sign * np.array(ledger.value)) - mean, reach * np.sqrt(decision.counts)
+    )
+    hopeful = mean + reach + hidden * failed / np.maximum(failed + decision.counts, 1)
+    weakest = mean[decision.chosen].min() if decision.chosen.sum() == campaign.plan.size else campaign.plan.floor
+    near = (failed > 0) & (hopeful + (campaign.problem.tolerance or 0.0) >= weakest)
+    near[list(ledger.given_up)] = True
+    return [int(index) for index in decision.ranking[near[decision.ranking]]]
 
 
 def _names(campaign: Campaign, indices: list[int]) -> str:

@@ -47,7 +47,7 @@ def waiting_trials(campaign: Campaign) -> defaultdict[int, list[int]]:
 
 def is_same(first: float, second: float) -> bool:
     """A spreadsheet that saves a number again may keep only ten digits."""
-    return math.isclose(first, second, rel_tol=1e-9)
+    return first == second or any(second == float(f"{first:.{digits}g}") for digits in range(10, 17))
 
 
 def check_unchanged(campaign: Campaign, trial: int, value: float, sd: float | None) -> None:
