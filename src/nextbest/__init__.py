@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from nextbest.study.study import Study as Study
     from nextbest.study.trial import Trial as Trial
     from nextbest.tables import read_wide as read_wide
+    from nextbest.tuning import Tuner as Tuner
 
 # Loaded on first use, so that the command line starts without NumPy.
 _HOMES = {
@@ -23,6 +24,7 @@ _HOMES = {
     "Study": "study.study",
     "Top": "goals",
     "Trial": "study.trial",
+    "Tuner": "tuning",
     "read_wide": "tables",
     "select": "run.select",
 }

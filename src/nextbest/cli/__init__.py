@@ -13,12 +13,14 @@ from nextbest.cli.ask import ask, pending
 from nextbest.cli.candidates import add, exclude, include
 from nextbest.cli.demo import demo
 from nextbest.cli.export import export
+from nextbest.cli.kinds import for_either_kind
 from nextbest.cli.new import new
 from nextbest.cli.output import explaining_mistakes
 from nextbest.cli.report import report
 from nextbest.cli.run import run
 from nextbest.cli.status import status
 from nextbest.cli.tell import plain_arguments, tell
+from nextbest.cli.tune import tune
 
 app = typer.Typer(
     help="What to measure next, which option to pick, and when to stop.",
@@ -29,8 +31,10 @@ app = typer.Typer(
 )
 for command in (demo, run):
     app.command()(explaining_mistakes(command))
-for lab_command in (new, ask, tell, status, report, export, pending, cancel, correct, retract, add, exclude, include):
-    app.command(cls=AsTyped)(explaining_mistakes(lab_command))  # type: ignore[arg-type]
+for maker in (new, tune):
+    app.command(cls=AsTyped)(explaining_mistakes(maker))
+for lab_command in (ask, tell, status, report, export, pending, cancel, correct, retract, add, exclude, include):
+    app.command(cls=AsTyped)(explaining_mistakes(for_either_kind(lab_command)))
 
 
 def main() -> None:
@@ -45,6 +49,6 @@ def main() -> None:
         app(prog_name="nextbest")
         return
     try:
-        explaining_mistakes(tell)(**arguments)
+        explaining_mistakes(for_either_kind(tell))(**arguments)
     except typer.Exit as end:
         sys.exit(end.exit_code)

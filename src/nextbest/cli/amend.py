@@ -19,10 +19,13 @@ def correct(
     path: StudyFile,
     trial: Annotated[str, Argument(help="Such as T17.")],
     result: Annotated[str, Argument(help="What it should have been.")],
+    inputs: Annotated[list[str] | None, Argument(metavar="[NAME=X]...", help="For a tuner: the input used.")] = None,
     standard_error: StandardError = None,
     as_json: options.Json = False,
 ) -> None:
     """Replace a wrong result. The log keeps the old one."""
+    if inputs:
+        raise InputError(f"{inputs[0]!r} is one word too many. Give a trial and its result, as in T17 4.2.")
     study = open_study(path)
     study.correct(trial, typed_number(result), standard_error=typed_number(standard_error))
     _show(study, [trial], as_json)
@@ -44,12 +47,16 @@ def cancel(
     as_json: options.Json = False,
 ) -> None:
     """Withdraw pending trials that will not be run."""
-    if bool(trials) == every:
-        raise InputError("Give either the trials to cancel, or --all.")
+    check_cancelled(trials, every)
     study = open_study(path)
     trials = names_in(trials, lambda _: False) if trials else [trial.id for trial in study.pending()]
     study.cancel(*trials)
     _show(study, trials, as_json)
+
+
+def check_cancelled(trials: list[str] | None, every: bool) -> None:
+    if bool(trials) == every:
+        raise InputError("Give either the trials to cancel, or --all.")
 
 
 def _show(study: "Study", names: list[str], as_json: bool) -> None:

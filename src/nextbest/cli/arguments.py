@@ -11,7 +11,7 @@ from typer.core import TyperCommand
 if TYPE_CHECKING:
     from nextbest.study.study import Study
 
-StudyFile = Annotated[Path, Argument(metavar="STUDY", help="The study file.")]
+StudyFile = Annotated[Path, Argument(metavar="STUDY", help="The file of a study or a tuner.")]
 StandardError = Annotated[
     str | None, Option("--standard-error", "--se", metavar="X", help="The standard error of this one result.")
 ]

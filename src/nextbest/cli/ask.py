@@ -40,10 +40,7 @@ def ask(
     notes = []
     if len(trials) < n:
         notes.append(f"That is {len(trials):,} of the {n:,} asked for. " * bool(trials) + NOTHING_LEFT)
-    if preview and trials:
-        notes.append("This is a preview: nothing was recorded.")
-    elif earlier := len(study.campaign.ledger.pending) - len(trials):
-        notes.append(f"Still pending from before: {earlier:,}. To list them: nextbest pending {path}")
+    notes += asking_notes(path, preview and bool(trials), len(study.campaign.ledger.pending) - len(trials))
     _show(study, path, trials, out, notes, as_json)
 
 
@@ -54,10 +51,20 @@ def pending(path: StudyFile, out: PlateFile = None, as_json: options.Json = Fals
     _show(study, path, trials, out, [] if trials else ["Nothing is pending."], as_json)
 
 
+def asking_notes(path: Path, preview: bool, earlier: int) -> list[str]:
+    if preview:
+        return ["This is a preview: nothing was recorded."]
+    return [f"Still pending from before: {earlier:,}. To list them: nextbest pending {path}"] * bool(earlier)
+
+
+def plate_note(path: Path, plate: Path) -> str:
+    return f"Wrote {plate}. Fill in its column 'result', then: nextbest tell {path} {plate}"
+
+
 def _show(study: "Study", path: Path, trials: list["Trial"], out: Path | None, notes: list[str], as_json: bool) -> None:
     alternatives, blocks, written = study.campaign.alternatives, [], out if trials else None
     if written:
-        notes = [*notes, f"Wrote {written}. Fill in its column 'result', then: nextbest tell {path} {written}"]
+        notes = [*notes, plate_note(path, written)]
     if trials and not as_json:
         cells = [alternatives.bench_cells(alternatives.index_of_id(trial.alternative_id)) for trial in trials]
         names = list(cells[0])[:_COLUMNS_LISTED]

@@ -6,7 +6,8 @@ from typing import Annotated
 from typer import Argument, Option, echo
 
 from nextbest.cli import options
-from nextbest.cli.arguments import StudyFile, open_study
+from nextbest.cli.arguments import StudyFile
+from nextbest.cli.kinds import open_either
 from nextbest.cli.output import answer
 from nextbest.errors import InputError
 
@@ -31,7 +32,7 @@ def export(
     if (standings and log) or (file and out):
         raise InputError("Export one table, to one file, at a time.")
     what, file = "standings" if standings else "log" if log else "results", file or out
-    columns = open_study(path).export(file, what)
+    columns = open_either(path).export(file, what)
     rows = list(zip(*columns.values(), strict=True))
     if file:
         answer(f"Wrote {counted(len(rows), 'row')} to {file}.", {"out": file, "n_rows": len(rows)}, as_json)

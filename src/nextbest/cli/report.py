@@ -3,14 +3,15 @@
 from pathlib import Path
 from typing import Annotated
 
-from typer import Argument, Option
+from typer import Option
 
 from nextbest.cli import options
+from nextbest.cli.arguments import StudyFile
 from nextbest.cli.output import answer
 
 
 def report(
-    path: Annotated[Path, Argument(metavar="STUDY", help="The study file.")],
+    path: StudyFile,
     out: Annotated[Path | None, Option(metavar="FILE", help="Default: beside the study, ending in .html.")] = None,
     title: Annotated[str | None, Option(metavar="TEXT", help="Default: the name of the study file.")] = None,
     as_json: options.Json = False,

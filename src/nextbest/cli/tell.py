@@ -12,8 +12,8 @@ from nextbest.cli.output import answer
 from nextbest.errors import InputError
 
 if TYPE_CHECKING:
-    from nextbest.study.sheets import Told
     from nextbest.study.study import Study
+    from nextbest.study.told import Told
 
 _WITH_VALUE = {"--id": "id", "--se": "standard_error", "--standard-error": "standard_error"}
 _FORMS = "Give a plate (plate.csv), a trial and its result (T17 4.2), or an id and its result (--id 007 4.2)."
@@ -39,6 +39,13 @@ def tell(
       nextbest tell lab.db T17 -4.2 --standard-error 0.3
       nextbest tell lab.db --id 007 4,2
       nextbest tell lab.db T18 --failed "vial broke"
+
+    For a tuner, add the input if it was not the suggested one, and leave out the trial if none was suggested.
+
+    \b
+      nextbest tell oven.db T3 4.2
+      nextbest tell oven.db T4 4.6 temperature=185
+      nextbest tell oven.db 3.9 temperature=170 minutes=25
     """
     words = words or []
     study = open_study(path)
@@ -46,7 +53,7 @@ def tell(
         if standard_error is not None:
             raise InputError("For a plate, put the standard errors in a column called standard_error.")
         told = study.tell_sheet(Path(words[0]), sheet=sheet, again=again)
-        text = _plate_summary(told)
+        text = plate_summary(told)
     else:
         subject, *rest = ([] if id is None else [id]) + words or [""]
         if not subject or sheet or (standard_error is not None if failed else len(rest) != 1):
@@ -56,9 +63,12 @@ def tell(
         else:
             told, text = _tell_one(study, subject, id is not None, rest[0], typed_number(standard_error))
     ledger = study.campaign.ledger
-    counts = {"n_observations": len(ledger.order), "n_pending": len(ledger.pending)}
-    totals = f"Results so far: {counts['n_observations']:,}. Pending: {counts['n_pending']:,}."
-    answer("\n".join([text, *told.notes, totals]), vars(told) | counts, as_json)
+    show_told(told, text, len(ledger.order), len(ledger.pending), as_json)
+
+
+def show_told(told: "Told", text: str, results: int, pending: int, as_json: bool) -> None:
+    lines = [text, *told.notes, f"Results so far: {results:,}. Pending: {pending:,}."]
+    answer("\n".join(lines), vars(told) | {"n_observations": results, "n_pending": pending}, as_json)
 
 
 def plain_arguments(typed: list[str]) -> dict[str, Any] | None:
@@ -77,7 +87,7 @@ def plain_arguments(typed: list[str]) -> dict[str, Any] | None:
     return arguments | {"path": Path(words[0]), "words": words[1:]} if words else None
 
 
-def _plate_summary(told: "Told") -> str:
+def plate_summary(told: "Told") -> str:
     from nextbest.study.display import counted
 
     entered = f"Entered {counted(len(told.new), 'result')}." if told.new else "Nothing new was entered."
@@ -85,9 +95,9 @@ def _plate_summary(told: "Told") -> str:
 
 
 def _tell_one(study: "Study", subject: str, is_id: bool, result: str, sd: float | None) -> tuple["Told", str]:
-    from nextbest.study.sheets import Told
     from nextbest.study.summary import trial_name
     from nextbest.study.telling import find_trial, spell_result
+    from nextbest.study.told import Told
 
     value, ledger = typed_number(result), study.campaign.ledger
     assert value is not None
@@ -105,9 +115,9 @@ def _tell_one(study: "Study", subject: str, is_id: bool, result: str, sd: float 
 
 
 def _fail(study: "Study", subject: str, is_id: bool, reason: str) -> tuple["Told", str]:
-    from nextbest.study.sheets import Told
     from nextbest.study.summary import trial_name
     from nextbest.study.telling import waiting_trials
+    from nextbest.study.told import Told
 
     if is_id:
         if not (waiting := waiting_trials(study.campaign)[study.campaign.alternatives.index_of_id(subject)]):

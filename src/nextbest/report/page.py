@@ -1,16 +1,35 @@
 """Lays out any list of sections as one HTML page."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from datetime import date
+from pathlib import Path
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
+from matplotlib.figure import Figure
 
+from nextbest.report.destination import checked_destination
 from nextbest.report.drawing import NARROW, WIDE, as_svg, drawn
-from nextbest.report.section import Section
+from nextbest.report.section import Chart, Section
 from nextbest.report.text import printable, shortened
+from nextbest.study.store import FilePath, Store
+from nextbest.tables.writing import replace_file
 
 WIDTHS = {"wide": WIDE, "narrow": NARROW}  # by their classes in the style sheet
 _LONGEST_TEXT = 700
+
+
+def write_page(
+    path: FilePath, store: Store | None, title: str | None, subtitle: str, sections: Iterable[Section]
+) -> Path:
+    """Write the page, whole or not at all. By default its title is the name of the study file, or else its own."""
+    study_file = store.path if store else None
+    target = checked_destination(path, study_file)
+    replace_file(target, render(title or (study_file or target).stem, subtitle, list(sections)).encode())
+    return target
+
+
+def figures(sections: Iterable[Section]) -> dict[str, Figure]:
+    return {part.name: drawn(part) for section in sections for part in section.parts if isinstance(part, Chart)}
 
 
 def render(title: str, subtitle: str, sections: Sequence[Section]) -> str:

@@ -23,7 +23,6 @@ from nextbest.study.store import Store, TakenError
 from nextbest.tables import Candidates
 
 _SEED_MASK = 2**31 - 1  # the largest seed that every simulator takes
-_UNREADABLE = (ValueError, TypeError, KeyError, IndexError, OverflowError, AttributeError)
 _SNAPSHOT_AFTER = 4000  # lines of log, or a hundredth of them if that is more
 
 
@@ -74,9 +73,8 @@ class Campaign:
     @classmethod
     def open(cls, path: FilePath, policy: Any = None) -> "Campaign":
         store = Store.open(path)
-        if (kind := store.about("kind")) != "study":
-            raise InputError(f"{path} holds a {kind}, not a study of alternatives.")
-        with _readable(store):
+        store.check_kind("study")
+        with store.decoding():
             problem, size = Problem.from_json(store.about("problem")), int(store.about("size"))
         if policy is not None and not (callable(policy) and problem.policy == OWN_POLICY):
             raise InputError(f"The policy of {path} is {problem.policy}, and cannot be changed.")
@@ -88,7 +86,7 @@ class Campaign:
     def alternatives(self) -> Listed:
         """Read from the file only when needed, which telling a result by its trial does not."""
         assert self.store is not None
-        with _readable(self.store):
+        with self.store.decoding():
             return stored_alternatives.from_json(self.store.about("alternatives"), *self.ledger.additions)
 
     @cached_property
@@ -218,7 +216,7 @@ class Campaign:
         """Take in what other processes have written."""
         if (store := self.store) is None:
             return
-        with self.lock, _readable(store):
+        with self.lock, store.decoding():
             try:
                 if (
                     not store.lines_read
@@ -286,13 +284,3 @@ class Campaign:
 
     def drop_search(self) -> None:
         self._search = None
-
-
-@contextmanager
-def _readable(store: Store) -> Iterator[None]:
-    try:
-        yield
-    except InputError:
-        raise
-    except _UNREADABLE as error:
-        raise store.damaged(error) from None

@@ -8,6 +8,7 @@ from nextbest.errors import InputError
 from nextbest.study.campaign import Campaign, FilePath
 from nextbest.study.ledger import DONE, STATUS_NAMES
 from nextbest.study.plates import apart_from, holds_only
+from nextbest.study.store import Store
 from nextbest.study.summary import summarise, trial_name
 from nextbest.tables import write_sheet
 
@@ -24,9 +25,9 @@ def table_of(campaign: Campaign, what: str) -> Columns:
     return tables[what](campaign)
 
 
-def save_table(campaign: Campaign, path: FilePath, columns: Columns) -> None:
+def save_table(store: Store | None, path: FilePath, columns: Columns) -> None:
     file = Path(path).expanduser()
-    if campaign.store and file.exists() and file.samefile(campaign.store.path):
+    if store and file.exists() and file.samefile(store.path):
         raise InputError(f"{path} is the study itself. Choose another name.")
     if file.exists() and not holds_only(path, list(columns)):
         raise InputError(f"{path} is not overwritten, because it is not an earlier copy of this. Choose another name.")

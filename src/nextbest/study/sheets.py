@@ -3,14 +3,14 @@
 import math
 import re
 from collections import Counter, defaultdict
-from dataclasses import dataclass, field
 
 from nextbest.errors import InputError
 from nextbest.study.campaign import Campaign, FilePath
 from nextbest.study.display import counted
 from nextbest.study.ledger import DONE
 from nextbest.study.summary import trial_name
-from nextbest.study.telling import check_unchanged, checked_result, find_trial, is_same, record_result, waiting_trials
+from nextbest.study.telling import check_unchanged, checked_result, find_trial, record_result, waiting_trials
+from nextbest.study.told import Told, is_same
 from nextbest.tables import Plate, PlateRow, read_plate
 
 Key = tuple[int, str]  # an alternative, and a value to the digits that survive a spreadsheet
@@ -19,15 +19,6 @@ _DATE_OR_TIME = re.compile(r"\d+[-/.:]\d+[-/.:T\d APM]*|\d\d?[-./ ]+\w{3,4}\.?([
 _MISTAKEN_FOR_DATE = re.compile(
     r"jan|feb|m[aäé]r|apr|ma[iy]|ju[nl]|aug|sep|o[ck]t|nov|de[cz]|^[\d\W]+(am|pm)?$", re.IGNORECASE
 )
-
-
-@dataclass
-class Told:
-    """What became of a sheet."""
-
-    new: list[str] = field(default_factory=list)  # trials' ids
-    already_told: int = 0
-    notes: list[str] = field(default_factory=list)
 
 
 def read_sheet(campaign: Campaign, path: FilePath, sheet: str | int | None = None) -> Plate:

@@ -17,6 +17,8 @@ FORMAT = 1
 MOST_LINES = 20_000_000
 _APPLICATION = 0x4E425354  # "NBST"
 _PATIENCE = 600.0  # seconds to wait for another process, which may be choosing a large batch
+_UNREADABLE = (ValueError, TypeError, KeyError, IndexError, OverflowError, AttributeError)
+_OPENERS = {"study": "Study.open", "tuner": "Tuner.open"}
 _SCHEMA = (
     f"PRAGMA application_id = {_APPLICATION}",
     f"PRAGMA user_version = {FORMAT}",
@@ -100,7 +102,7 @@ class Store:
     @classmethod
     def open(cls, path: FilePath) -> "Store":
         if not os.path.isfile(Path(path).expanduser()):  # noqa: PTH113
-            raise InputError(f"There is no study file {path}. `nextbest new` makes one.")
+            raise InputError(f"There is no study file {path}. `nextbest new` makes one, as does `nextbest tune`.")
         store = cls(path)
         with store._explained():
             store._db.execute("BEGIN")  # so that no writer changes the size meanwhile
@@ -126,6 +128,11 @@ class Store:
         if row is None:
             raise self.damaged(f"its {name} is missing")
         return str(row[0])
+
+    def check_kind(self, wanted: str) -> None:
+        if (kind := self.about("kind")) != wanted:
+            advice = f"Open it with {_OPENERS[kind]}." if kind in _OPENERS else "Upgrade nextbest to open it."
+            raise InputError(f"{self.path} holds a {kind}, not a {wanted}. {advice}")
 
     def new_events(self) -> list[Event]:
         """The events after the first `lines_read`, which are those that this object has read or written."""
@@ -202,6 +209,16 @@ class Store:
 
     def damaged(self, detail: object) -> InputError:
         return InputError(f"{self.path} is damaged ({detail}). Restore it from a copy.")
+
+    @contextmanager
+    def decoding(self) -> Iterator[None]:
+        """Take an error in making sense of what was read for damage to the file."""
+        try:
+            yield
+        except InputError:
+            raise
+        except _UNREADABLE as error:
+            raise self.damaged(error) from None
 
     @contextmanager
     def _explained(self) -> Iterator[None]:

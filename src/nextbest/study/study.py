@@ -18,6 +18,7 @@ from nextbest.study.setup import make_plan
 from nextbest.study.status import Status, status_of
 from nextbest.study.summary import summarise, trial_name
 from nextbest.study.telling import checked_result, find_trial, record_result
+from nextbest.study.told import Told
 from nextbest.study.trial import Trial, view
 
 if TYPE_CHECKING:
@@ -123,7 +124,7 @@ class Study:
                 campaign, record_result(campaign, waiting[-1] if waiting else None, value, sd, alternative=index)
             )
 
-    def tell_sheet(self, path: FilePath, *, sheet: str | int | None = None, again: bool = False) -> sheets.Told:
+    def tell_sheet(self, path: FilePath, *, sheet: str | int | None = None, again: bool = False) -> Told:
         """Enter a file of results, wholly or not at all. Rows that were entered before are skipped, unless `again`."""
         with self._looking() as campaign:
             plate = sheets.read_sheet(campaign, path, sheet)
@@ -228,7 +229,7 @@ class Study:
         with self._looking() as campaign:
             columns = export.table_of(campaign, what)
             if path is not None:
-                export.save_table(campaign, path, columns)
+                export.save_table(campaign.store, path, columns)
             return columns
 
     def report(self, path: FilePath, *, title: str | None = None) -> Path:

@@ -12,6 +12,7 @@ from nextbest.study import checks
 from nextbest.study.campaign import Campaign
 from nextbest.study.ledger import PENDING, STATUS_NAMES, Event
 from nextbest.study.summary import trial_name
+from nextbest.study.told import is_same
 
 _NAMED = 10
 
@@ -43,11 +44,6 @@ def waiting_trials(campaign: Campaign) -> defaultdict[int, list[int]]:
     for trial in reversed(campaign.ledger.pending):
         waiting[campaign.ledger.alternative[trial]].append(trial)
     return waiting
-
-
-def is_same(first: float, second: float) -> bool:
-    """A spreadsheet that saves a number again may keep only ten digits."""
-    return first == second or any(second == float(f"{first:.{digits}g}") for digits in range(10, 17))
 
 
 def check_unchanged(campaign: Campaign, trial: int, value: float, sd: float | None) -> None:

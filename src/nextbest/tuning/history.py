@@ -1,5 +1,8 @@
 """The periods so far, in the order in which they ran. With the settings, this is a tuner's whole state."""
 
+import math
+import re
+from bisect import bisect_left
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
@@ -18,6 +21,24 @@ class Period:
     input: Any
     output: float | None
 
+    @property
+    def name(self) -> str:
+        """What the command line and the report call it: "T3"."""
+        return f"T{self.id}"
+
+    def to_dict(self) -> dict[str, Any]:
+        """What `--json` prints."""
+        return {"trial": self.name, "input": self.input, "output": self.output}
+
+
+class Change(NamedTuple):
+    """What happens to a period, and its input and output from then on. docs/study-file.md lists the kinds."""
+
+    kind: str
+    period: int
+    point: list[float]
+    output: float = math.nan
+
 
 class Evidence(NamedTuple):
     """What a model may see: the earlier data, then the periods."""
@@ -33,6 +54,7 @@ class History:
     def __init__(self, size: int, earlier: Sequence[tuple[list[float], float]]) -> None:
         self.ids: list[int] = []
         self.last_id = 0
+        self.withdrawn: dict[int, list[float]] = {}  # corrected and retracted periods, and the outputs that they had
         self._first = len(earlier)
         self._inputs, self._outputs = np.empty((self._first + 16, size)), np.empty(self._first + 16)
         for row, (point, output) in enumerate(earlier):
@@ -48,36 +70,74 @@ class History:
         rows = slice(self._first, self._first + len(self.ids))
         return self._inputs[rows], self._outputs[rows]
 
-    def append(self, point: Sequence[float] | Floats, output: float) -> int:
-        """Begin a period, and return its id."""
+    def apply(self, change: Change) -> None:
+        """Raises ValueError for a change that no tuner could have made."""
+        kind, period, point, output = change
+        if kind in ("ask", "observe") and period > self.last_id and math.isnan(output) == (kind == "ask"):
+            self._append(period, point, output)
+            return
+        index, (inputs, outputs) = self._index(period), self.periods()
+        is_pending, removes = math.isnan(outputs[index]), kind in ("cancel", "retract")
+        if kind not in (("tell", "cancel") if is_pending else ("correct", "retract")) or math.isnan(output) != removes:
+            raise ValueError(f"an event of the kind {kind!r} makes no sense for period {period}")
+        if not is_pending:
+            self.withdrawn.setdefault(period, []).append(float(outputs[index]))
+        if removes:
+            inputs[index:-1], outputs[index:-1] = inputs[index + 1 :], outputs[index + 1 :]
+            del self.ids[index]
+        else:
+            inputs[index], outputs[index] = point, output
+
+    def row(self, period: int) -> tuple[list[float], float]:
+        """A period's input and output."""
+        index, (inputs, outputs) = self._index(period), self.periods()
+        return inputs[index].tolist(), float(outputs[index])
+
+    def nearest_pending(self, point: Sequence[float], widths: Floats) -> int | None:
+        """The id of the pending period whose input is closest, and the oldest of equals."""
+        inputs, outputs = self.periods()
+        pending = np.flatnonzero(np.isnan(outputs))
+        if len(pending) < 2:
+            return self.ids[pending[0]] if len(pending) else None
+        return self.ids[int(pending[np.argmin(np.abs((inputs[pending] - point) / widths).sum(axis=1))])]
+
+    def find(self, period: Any) -> int:
+        """The id of a period that stands, given the period, its id or its name."""
+        wanted = period_id(period)
+        if wanted is None or not 1 <= wanted <= self.last_id:
+            known = f"They run from T1 to T{self.last_id}." if self.last_id else "None has begun yet."
+            raise InputError(f"There is no period {getattr(period, 'id', period)!r}. {known}")
+        if wanted not in self.ids:
+            fate = "retracted" if wanted in self.withdrawn else "cancelled"
+            raise InputError(f"There is no period {wanted} any more: T{wanted} was {fate}. Tell it as a new one.")
+        return wanted
+
+    def find_told(self, period: Any) -> int:
+        """As `find`, for a period that must have its output."""
+        found = self.find(period)
+        if math.isnan(self.row(found)[1]):
+            raise InputError(f"Period {found} has no output yet. Use tell to give one, or cancel to drop it.")
+        return found
+
+    def _index(self, period: int) -> int:
+        index = bisect_left(self.ids, period)
+        if self.ids[index : index + 1] != [period]:
+            raise ValueError(f"period {period} is out of turn")
+        return index
+
+    def _append(self, period: int, point: list[float], output: float) -> None:
         row = self._first + len(self.ids)
         if row == len(self._outputs):
             self._inputs, self._outputs = np.tile(self._inputs, (2, 1)), np.tile(self._outputs, 2)
         self._inputs[row], self._outputs[row] = point, output
-        self.last_id += 1
-        self.ids.append(self.last_id)
-        return self.last_id
+        self.ids.append(period)
+        self.last_id = period
 
-    def remove(self, index: int) -> None:
-        """Drop a period, and close the gap."""
-        for column in self.periods():
-            column[index:-1] = column[index + 1 :]
-        del self.ids[index]
 
-    def nearest_pending(self, point: Sequence[float], widths: Floats) -> int | None:
-        """The index of the pending period whose input is closest, and the oldest of equals."""
-        inputs, outputs = self.periods()
-        pending = np.flatnonzero(np.isnan(outputs))
-        if len(pending) < 2:
-            return int(pending[0]) if len(pending) else None
-        return int(pending[np.argmin(np.abs((inputs[pending] - point) / widths).sum(axis=1))])
-
-    def index_of_result(self, period: Any) -> int:
-        """The index of a period that has its output, given the period or its id."""
-        wanted = period.id if isinstance(period, Period) else period
-        if isinstance(wanted, bool) or not isinstance(wanted, int | np.integer) or wanted not in self.ids:
-            raise InputError(f"There is no period {wanted!r}. Give an id that tell() returned, or one from history.")
-        index = self.ids.index(int(wanted))
-        if np.isnan(self.periods()[1][index]):
-            raise InputError(f"Period {wanted} has no output yet. Use tell() to give one, or cancel() to drop it.")
-        return index
+def period_id(period: Any) -> int | None:
+    """The id that a period, a whole number or a name such as "T3" stands for."""
+    if isinstance(period, str):
+        match = re.fullmatch(r"[Tt](\d{1,12})", period.strip())
+        return int(match[1]) if match else None
+    number = period.id if isinstance(period, Period) else period
+    return int(number) if isinstance(number, int | np.integer) and not isinstance(number, bool) else None

@@ -1,6 +1,6 @@
 """What a tuner reports, in the user's units and in plain words."""
 
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from typing import Any, NamedTuple
 
 from nextbest.numerics.arrays import Flags, Floats
@@ -25,9 +25,14 @@ class TuningResult:
     periods_left: int
     policy: str
     notes: tuple[str, ...]  # the findings above, as sentences
+    warnings: tuple[str, ...]  # those of the notes that call for action
 
     def __str__(self) -> str:
         return " ".join(self.notes)
+
+    def to_dict(self) -> dict[str, Any]:
+        """What `--json` prints."""
+        return asdict(self)
 
 
 @dataclass(frozen=True)
@@ -72,21 +77,23 @@ def describe(settings: Settings, found: Findings, observations: int, pending: in
     first = "input" if settings.unit_cost is None else "price"
     names = space.names or ([f"the {first}"] if space.single else [f"input {axis}" for axis in range(space.size)])
     notes = [] if observations else ["There are no results yet."]
-    for axis, name in enumerate(names):
+    warnings = []
+    for axis, name in enumerate(names if observations or settings.quadratic else ()):
         best, low, high = found.best[axis], found.peak_low[axis], found.peak_high[axis]
         notes.append(
             f"The best known value of {name} is {best:.6g}; the true best is probably {low:.6g} to {high:.6g}."
         )
         if found.not_concave[axis]:
-            notes.append(f"The data are not {bend} in {name}: they show no {peak} between its bounds.")
+            warnings.append(f"The data are not {bend} in {name}: they show no {peak} between its bounds.")
         elif found.outside[axis]:
             side = "above the upper" if space.high[axis] - best < best - space.low[axis] else "below the lower"
-            notes.append(f"The {peak} is probably at or {side} bound of {name}. Widen the bounds if you can.")
+            warnings.append(f"The {peak} is probably at or {side} bound of {name}. Widen the bounds if you can.")
     if found.expected_output is not None:
-        what = "output" if settings.unit_cost is None else "profit"
-        notes.insert(0 if observations else 1, f"The best expected {what} is {found.expected_output:.6g} a period.")
+        notes.insert(
+            0 if observations else 1, f"The best expected {settings.sought} is {found.expected_output:.6g} a period."
+        )
     if not left:
-        notes.append("The horizon is reached, so every further suggestion is the best known input.")
+        warnings.append("The horizon is reached, so every further suggestion is the best known input.")
     return TuningResult(
         best=space.write(found.best),
         expected_output=found.expected_output,
@@ -98,5 +105,6 @@ def describe(settings: Settings, found: Findings, observations: int, pending: in
         n_pending=pending,
         periods_left=left,
         policy=settings.policy,
-        notes=tuple(notes),
+        notes=(*notes, *warnings),
+        warnings=tuple(warnings),
     )

@@ -1,18 +1,21 @@
 """Everything that is fixed when a tuner is made, checked once."""
 
 import secrets
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple, Self
 
 import numpy as np
 
 from nextbest.errors import InputError, nearest
+from nextbest.numerics.arrays import Floats
 from nextbest.prior import Prior
+from nextbest.tables.cells import fold
 from nextbest.tuning import checks
-from nextbest.tuning.space import Space
+from nextbest.tuning.space import Space, spell
 
 LONGEST_EXACT_HORIZON = 10_000
+OWN_COLUMNS = ("trial", "result", "profit", "line", "time_utc", "event")  # of plates and exported tables
 _POLICIES = ("auto", "exact", "lookahead")
 
 
@@ -68,6 +71,48 @@ class Settings:
     def sign(self) -> float:
         """Outputs times this are to be maximised."""
         return -1.0 if self.minimize else 1.0
+
+    @property
+    def labels(self) -> list[str]:
+        """What each input is called in sheets, on the command line and in charts."""
+        space = self.space
+        if space.names:
+            return [f"{name} (given)" if fold(name) in OWN_COLUMNS else name for name in space.names]
+        labels = ["input"] if space.single else [f"input_{axis}" for axis in range(space.size)]
+        return labels if self.unit_cost is None else ["price", *labels[1:]]
+
+    @property
+    def measured(self) -> str:
+        """What the user tells."""
+        return "output" if self.unit_cost is None else "demand"
+
+    @property
+    def sought(self) -> str:
+        """What the tuner makes as good as it can."""
+        return "output" if self.unit_cost is None else "profit"
+
+    @property
+    def aim(self) -> str:
+        """The problem in a sentence."""
+        cost = "" if self.unit_cost is None else f", at a unit cost of {spell(self.unit_cost)}"
+        periods = f"{self.horizon:,} period{'s' * (self.horizon != 1)}"
+        return f"Seek the {'lowest' if self.minimize else 'highest'} total {self.sought} over {periods}{cost}."
+
+    def spell(self, point: Sequence[float]) -> str:
+        """An input as it is typed on the command line."""
+        return " ".join(f"{label}={spell(value)}" for label, value in zip(self.labels, point, strict=True))
+
+    def as_table(self) -> tuple[list[str], list[list[str]]]:
+        """A header, and a row of text for each input."""
+        space = self.space
+        columns = np.column_stack([space.low, space.high, np.where(space.step, space.step, np.inf), space.max_move])
+        cells = [[spell(value) if np.isfinite(value) else "any" for value in row] for row in columns.tolist()]
+        rows = [[label, *row] for label, row in zip(self.labels, cells, strict=True)]
+        return ["input", "lowest", "highest", "step", "largest move"], rows
+
+    def payoff(self, inputs: Floats, outputs: Floats) -> Floats:
+        """What is sought, from (row, input) points and what was measured at them."""
+        return outputs if self.unit_cost is None else (inputs[:, 0] - self.unit_cost) * outputs
 
     @property
     def quadratic(self) -> bool:
@@ -132,7 +177,7 @@ def _earlier(space: Space, given: Any) -> list[tuple[list[float], float]]:
     if given is None:
         return []
     if not checks.is_sequence(given):
-        raise InputError(f"earlier is {given!r}. Give a list of (input, output) pairs, oldest first.")
+        raise InputError(f"earlier is {given!r}. Give a table, or a list of (input, output) pairs, oldest first.")
     pairs = [checks.pair(f"earlier[{row}]", item, "(input, output)") for row, item in enumerate(given)]
     return [
         (space.read(f"The input of earlier[{row}]", point), checks.number(f"The output of earlier[{row}]", output))

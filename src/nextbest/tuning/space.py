@@ -33,6 +33,11 @@ def _snap_rows(inputs: Floats, low: Floats, high: Floats, step: Floats) -> None:
             inputs[row, axis] = snap_value(inputs[row, axis], low[axis], high[axis], step[axis])
 
 
+def spell(value: float) -> str:
+    """A number for people: as it was typed or stepped to, or else to six digits."""
+    return f"{value + 0.0:.10g}" if float(f"{value:.10g}") == value else f"{float(f'{value:.6g}'):.10g}"
+
+
 class Space:
     """Bounds, steps and largest moves, as arrays with one item per input.
 

@@ -2,19 +2,28 @@
 
 import math
 from collections.abc import Iterable, Mapping
-from typing import Any, Self
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 
 from nextbest.errors import InputError, nearest
 from nextbest.numerics.arrays import Floats
 from nextbest.prior import Prior
+from nextbest.study.store import FilePath
+from nextbest.tables import is_table
 from nextbest.tuning import checks
+from nextbest.tuning.earlier import read_earlier
 from nextbest.tuning.exact.model import ExactModel
 from nextbest.tuning.general.model import GeneralModel
-from nextbest.tuning.history import Evidence, History, Period
+from nextbest.tuning.history import Change, Evidence, Period
+from nextbest.tuning.logbook import Logbook
 from nextbest.tuning.result import CENTRAL_95, Curve, TuningResult, ValueFunction, describe
 from nextbest.tuning.settings import Settings
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
 
 
 class Tuner:
@@ -34,11 +43,13 @@ class Tuner:
         step: Suggest only the lower bound (or 0, without bounds) plus multiples of this.
         max_move: The largest change in the input from one period to the next.
         start: The input that the process is at now.
-        earlier: `(input, output)` pairs from before, oldest first. They use up no periods.
+        earlier: `(input, output)` pairs from before, oldest first, or a table of them. They use up no periods.
+        value: The column of that table that holds the outputs.
         drift: Allow for a peak that moves slowly, at a rate that is learnt.
         unit_cost: Makes the first input a price and the output demand, and maximises (price − unit_cost) × demand.
         policy: "exact" (Wang's model only), "lookahead", or "auto" for the first of them that applies.
         seed: Fixes the suggestions.
+        path: A file that has every change when its call returns. One that exists is resumed if its settings are these.
     """
 
     def __init__(
@@ -54,30 +65,53 @@ class Tuner:
         step: Any = None,
         max_move: Any = None,
         start: Any = None,
-        earlier: Iterable[tuple[Any, float]] | None = None,
+        earlier: Any = None,
+        value: str | None = None,
         drift: bool = False,
         unit_cost: float | None = None,
         policy: str = "auto",
         seed: int | None = None,
+        path: FilePath | None = None,
     ) -> None:
-        settings = self._settings = Settings.check(locals())
-        self._space = settings.space
-        self._model = ExactModel(settings) if settings.policy == "exact" else GeneralModel(settings)
-        self._history = History(self._space.size, settings.earlier)
+        given = dict(locals())
+        if is_table(earlier):
+            settings = Settings.check(given | {"earlier": None})
+            settings = replace(settings, earlier=read_earlier(settings, earlier, value).rows)
+        elif value is None:
+            settings = Settings.check(given)
+        else:
+            raise InputError(f"value={value!r} names a column, but earlier is not a table. Leave it out.")
+        self._adopt(Logbook.start(settings, path, any_seed=seed is None))
+
+    def _adopt(self, logbook: Logbook) -> None:
+        self.logbook, self._settings, self._space = logbook, logbook.settings, logbook.settings.space
+        self._model = (ExactModel if self._settings.policy == "exact" else GeneralModel)(self._settings)
+        self._is_warm = logbook.store is None
+
+    @classmethod
+    def of(cls, logbook: Logbook) -> Self:
+        tuner = cls.__new__(cls)
+        tuner._adopt(logbook)
+        return tuner
+
+    @classmethod
+    def open(cls, path: FilePath) -> Self:
+        """Open a tuner's file. It goes on exactly as the tuner that wrote it would."""
+        return cls.of(Logbook.open(path))
 
     @classmethod
     def restore(cls, settings: Mapping[str, Any], history: Iterable[Period]) -> Self:
         """Rebuild a tuner from its `settings` and `history`. It goes on exactly as the original would."""
         tuner = cls(**settings)
-        for period in history:
-            tuner._history.append(
-                tuner._space.read(f"The input of period {period.id}", period.input),
-                math.nan
-                if period.output is None
-                else checks.number(f"The output of period {period.id}", period.output),
-            )
-            tuner._history.ids[-1] = period.id
-        tuner._history.last_id = max(tuner._history.ids, default=0)
+        with tuner.logbook.changing() as so_far:
+            for period in history:
+                number = checks.whole("The id of the next period in history", period.id, so_far.last_id + 1)
+                point = tuner._space.read(f"The input of period {number}", period.input)
+                if period.output is None:
+                    tuner.logbook.record(Change("ask", number, point))
+                else:
+                    output = checks.number(f"The output of period {number}", period.output)
+                    tuner.logbook.record(Change("observe", number, point, output))
         return tuner
 
     @property
@@ -88,11 +122,7 @@ class Tuner:
     @property
     def history(self) -> list[Period]:
         """The periods in the order in which they began, pending ones included."""
-        inputs, outputs = self._history.periods()
-        return [
-            Period(number, self._space.write(point), None if math.isnan(output) else output)
-            for number, point, output in zip(self._history.ids, inputs, outputs.tolist(), strict=True)
-        ]
+        return self.logbook.periods()
 
     @property
     def pending(self) -> list[Any]:
@@ -101,45 +131,68 @@ class Tuner:
 
     def ask(self) -> Any:
         """Begin a period, and return its input. It is pending until told or cancelled."""
-        evidence = self._evidence()
-        point = self._model.suggest(evidence, self._last_input(evidence))
-        self._history.append(point, math.nan)
+        self.warm_up()
+        with self.logbook.changing() as history:
+            evidence = history.evidence(self._settings.horizon)
+            point = self._model.suggest(evidence, self._last_input(evidence)).tolist()
+            self.logbook.record(Change("ask", history.last_id + 1, point))
         return self._space.write(point)
 
-    def tell(self, input: Any, output: float) -> int:
+    def warm_up(self) -> None:
+        """Compile and solve now, so that other processes do not wait for it behind the file's lock."""
+        if not self._is_warm:
+            self._model.suggest(self.logbook.evidence(), None)
+            self._is_warm = True
+
+    def tell(self, input: Any, output: float, *, period: int | str | Period | None = None) -> int:
         """Give the input that was really used and its output, and return the period's id.
 
         This answers the pending period whose input is nearest. If none is pending, it is a period of its own.
+        Or name the `period`: then an `input` of None is the suggested one, and telling it again does nothing.
         """
-        point, value = self._space.read("The input", input), checks.number("The output", output)
-        index = self._nearest_pending(point)
-        if index is None:
-            return self._history.append(point, value)
-        self._rewrite(index, point, value)
-        return self._history.ids[index]
+        point = None if input is None and period is not None else self._space.read("The input", input)
+        value = checks.number("The output", output)
+        with self.logbook.changing() as history:
+            found = history.find(period) if point is None or period is not None else self._nearest_pending(point)
+            if found is None:
+                return self.observe(input, value)
+            self.logbook.answer(found, point, value)
+        return found
 
     def observe(self, input: Any, output: float) -> int:
         """Add a period that nobody asked for, leaving pending ones as they are, and return its id."""
-        return self._history.append(self._space.read("The input", input), checks.number("The output", output))
+        point, value = self._space.read("The input", input), checks.number("The output", output)
+        with self.logbook.changing() as history:
+            self.logbook.record(Change("observe", history.last_id + 1, point, value))
+            return history.last_id
 
-    def correct(self, period: int | Period, output: float, input: Any = None) -> None:
+    def correct(self, period: int | str | Period, output: float, input: Any = None) -> None:
         """Replace a period's output, and its input if one is given."""
-        index = self._history.index_of_result(period)
-        point = self._history.periods()[0][index].tolist() if input is None else self._space.read("The input", input)
-        self._rewrite(index, point, checks.number("The output", output))
+        with self.logbook.changing() as history:
+            found = history.find_told(period)
+            point = history.row(found)[0] if input is None else self._space.read("The input", input)
+            self.logbook.record(Change("correct", found, point, checks.number("The output", output)))
 
-    def retract(self, period: int | Period) -> None:
+    def retract(self, period: int | str | Period) -> None:
         """Remove a period that has an output, as if it had never run."""
-        self._history.remove(self._history.index_of_result(period))
+        with self.logbook.changing() as history:
+            found = history.find_told(period)
+            self.logbook.record(Change("retract", found, history.row(found)[0]))
 
-    def cancel(self, input: Any) -> None:
-        """Remove the pending period whose input is nearest, as if it had never been asked for."""
-        index = self._nearest_pending(self._space.read("The input", input))
-        if index is None:
-            raise InputError(
-                f"Nothing is pending, so {input!r} cannot be cancelled. To remove a result, use retract()."
+    def cancel(self, input: Any = None, *, period: int | str | Period | None = None) -> None:
+        """Remove the pending period whose input is nearest, or the one named, as if it had never been asked for."""
+        with self.logbook.changing() as history:
+            found = (
+                self._nearest_pending(self._space.read("The input", input)) if period is None else history.find(period)
             )
-        self._history.remove(index)
+            if found is None:
+                raise InputError(
+                    f"Nothing is pending, so {input!r} cannot be cancelled. To remove a result, use retract()."
+                )
+            point, output = history.row(found)
+            if not math.isnan(output):
+                raise InputError(f"Cannot cancel T{found}: it has a result. To remove that, use retract.")
+            self.logbook.record(Change("cancel", found, point))
 
     def expected_output(self) -> float:
         """The expected total output (or profit) of the periods not yet begun.
@@ -147,18 +200,18 @@ class Tuner:
         For the exact policy this is the value function. Otherwise it is the total from holding the best known input,
         which further learning should improve on, and it is NaN until there is a result.
         """
-        return self._model.expected_output(self._evidence())
+        return self._model.expected_output(self.logbook.evidence())
 
     def result(self) -> TuningResult:
         """The best known input, where the peak probably is, and what the data say of the response's shape."""
-        evidence = self._evidence()
+        evidence = self.logbook.evidence()
         pending = int(np.isnan(evidence.outputs).sum())
         found = self._model.findings(evidence)
         return describe(self._settings, found, len(evidence.outputs) - pending, pending, evidence.left)
 
     def curve(self, along: int | str = 0, points: int = 101) -> Curve:
         """The fitted output (or profit) along one input, given by position or name. It is NaN while unknown."""
-        space, evidence = self._space, self._evidence()
+        space, evidence = self._space, self.logbook.evidence()
         names = space.names or ()
         if along not in (*names, *range(space.size)):
             choices = ", ".join(map(repr, names or range(space.size)))
@@ -171,6 +224,10 @@ class Tuner:
         inputs[:, axis] = np.linspace(seen.min(), seen.max(), len(inputs))
         mean, sd = self._model.predict(evidence, inputs)
         return Curve(inputs[:, axis], mean, mean - CENTRAL_95 * sd, mean + CENTRAL_95 * sd)
+
+    def fitted(self, inputs: Floats) -> Floats:
+        """The expected output (or profit) at each row of a (row, input) array. It is NaN while unknown."""
+        return self._model.predict(self.logbook.evidence(), inputs)[0]
 
     def value_function(self, periods_left: Any = None, slope_sds: Any = None, slope_means: Any = None) -> ValueFunction:
         """The exact policy's value, regret, input and deviation, at each combination of time and belief.
@@ -190,18 +247,40 @@ class Tuner:
         sds, means = checks.numbers("slope_sds", slope_sds, 0), checks.numbers("slope_means", slope_means, -math.inf)
         return self._model.value_function(periods.astype(np.int64), sds, means)
 
-    def _evidence(self) -> Evidence:
-        return self._history.evidence(self._settings.horizon)
+    def export(self, path: FilePath | None = None, what: str = "results") -> dict[str, list[Any]]:
+        """The "results" or the "log" as a dict of columns, which is also written to `path` if given."""
+        from nextbest.tuning.export import export
+
+        return export(self.logbook, path, what)
+
+    def report(self, path: FilePath, *, title: str | None = None) -> Path:
+        """Write one self-contained HTML page with the recommendation and the evidence. Returns its path."""
+        from nextbest.tuning.report.contents import write_report
+
+        return write_report(self, path, title)
+
+    def charts(self) -> dict[str, "Figure"]:
+        """The report's charts as Matplotlib figures, such as "curve", "inputs" and "outputs", once they exist."""
+        from nextbest.tuning.report.contents import charts
+
+        return charts(self)
+
+    def close(self) -> None:
+        """Let go of the file. Everything is already saved."""
+        if self.logbook.store:
+            self.logbook.store.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *error: object) -> None:
+        self.close()
 
     def _last_input(self, evidence: Evidence) -> Floats | None:
-        if self._settings.start and not self._history.ids:
+        if self._settings.start and not self.logbook.history.ids:
             return np.array(self._settings.start)
         return evidence.inputs[-1] if len(evidence.inputs) else None
 
     def _nearest_pending(self, point: list[float]) -> int | None:
         space = self._space
-        return self._history.nearest_pending(point, space.high - space.low if space.bounded else np.ones(1))
-
-    def _rewrite(self, index: int, point: list[float], output: float) -> None:
-        inputs, outputs = self._history.periods()
-        inputs[index], outputs[index] = point, output
+        return self.logbook.history.nearest_pending(point, space.high - space.low if space.bounded else np.ones(1))

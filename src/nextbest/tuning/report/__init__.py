@@ -1,0 +1,1 @@
+"""A tuner's pages and charts."""
