@@ -32,7 +32,9 @@ def _results(logbook: Logbook) -> Columns:
         **dict(zip(settings.labels, inputs[told].T.tolist(), strict=True)),
         "result": outputs[told].tolist(),
     }
-    return columns | ({} if settings.unit_cost is None else {"profit": settings.payoff(inputs, outputs)[told].tolist()})
+    if settings.unit_cost is not None:
+        columns["profit"] = [float(f"{profit:.12g}") for profit in settings.payoff(inputs, outputs)[told]]
+    return columns
 
 
 def _log(logbook: Logbook) -> Columns:

@@ -78,6 +78,8 @@ def describe(settings: Settings, found: Findings, observations: int, pending: in
     names = space.names or ([f"the {first}"] if space.single else [f"input {axis}" for axis in range(space.size)])
     notes = [] if observations else ["There are no results yet."]
     warnings = []
+    if observations and found.noise_sd is None:
+        warnings.append("The results cannot yet tell the response from noise, so this is only a first guess.")
     for axis, name in enumerate(names if observations or settings.quadratic else ()):
         best, low, high = found.best[axis], found.peak_low[axis], found.peak_high[axis]
         notes.append(

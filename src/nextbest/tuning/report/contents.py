@@ -52,8 +52,6 @@ def _recommendation(view: View) -> Section:
         ("Results", f"{result.n_observations:,}" + f" (and {result.n_pending:,} pending)" * bool(result.n_pending))
     )
     parts: list[Part] = [Text(f"Best known setting: {best}", "lead"), Facts(facts)]
-    if result.noise_sd is None:
-        parts.append(Text("The results cannot yet tell the response from noise, so this is a first guess.", "note"))
     parts += [Text(note, "note") for note in result.warnings]
     if result.periods_left:
         parts.append(Text("The next suggestion may differ, where trying another input is likely to pay.", "aside"))
@@ -135,5 +133,8 @@ def _settings(view: View) -> Section:
     settings = view.settings
     header, rows = settings.as_table()
     others = [("policy", settings.policy), ("drift", "allowed for" if settings.drift else "none")]
+    given = {"curvature": settings.curvature, "slope": settings.slope, "intercept": settings.intercept}
+    others += [(name, spell(c.mean) + f" (sd {spell(c.sd)})" * bool(c.sd)) for name, c in given.items() if c]
+    others += [("noise sd", spell(settings.noise_sd))] if settings.noise_sd else []
     others += [("earlier results", f"{len(settings.earlier):,}")] * bool(settings.earlier)
     return Section("Settings", [Facts(others, "cells"), Table("Inputs", header, rows, range(1, len(header)))])
