@@ -60,6 +60,13 @@ def test_a_convex_response_leads_to_the_better_edge(run, side):
     assert "not concave" in str(tuner.result())
 
 
+@pytest.mark.parametrize("seed", range(6))
+def test_a_start_on_the_wrong_side_of_a_valley_still_finds_the_better_edge(run, seed):
+    tuner = Tuner(30, (-1, 1), start=-0.9, seed=seed)
+    assert run(tuner, lambda x: 10 * np.exp(4 * (x - 1)) - 2 * x, 30, seed=seed).max() == 1
+    assert tuner.result().best == 1
+
+
 def test_a_peak_beyond_the_bounds_is_reported(run):
     tuner = Tuner(40, (2.5, 9), minimize=True, seed=0)
     assert run(tuner, lambda x: -hill(x), 40)[-1] == 2.5

@@ -7,6 +7,7 @@ import numpy as np
 
 from nextbest.numerics.arrays import Flags, Floats
 from nextbest.tuning.general.basis import Basis, features, make_basis, payoffs
+from nextbest.tuning.general.edges import check_far_edge
 from nextbest.tuning.general.lookahead import MOST_DRAWS, Draws, choose, draw
 from nextbest.tuning.general.peaks import survey
 from nextbest.tuning.general.posterior import Posterior, fit
@@ -38,6 +39,9 @@ class GeneralModel:
             wanted = _farthest(space, evidence.inputs, np.random.default_rng([settings.seed, count]))
         else:
             wanted = choose(space, basis, belief, evidence, settings.seed)
+            # Demand falls with price, and a declared quadratic hides nothing.
+            if settings.unit_cost is None and not settings.quadratic:
+                wanted = check_far_edge(space, basis, belief, evidence, wanted)
         return space.tidy(np.clip(wanted, *space.within_reach(last))) if space.restricted else wanted
 
     def expected_output(self, evidence: Evidence) -> float:
