@@ -87,7 +87,9 @@ def test_a_plate_is_entered_wholly_and_once():
     assert "row 3 of plate.csv" in invoke("tell oven.db plate.csv").stderr
     plate.write_text("trial,heat,time,result\nT1,,25,1\nT2,0,10,2\n")
     assert "not overwritten" in invoke("ask oven.db --out plate.csv").stderr
-    assert document("tell oven.db plate.csv")["new"] == ["T1", "T2"]
+    told = document("tell oven.db plate.csv")
+    assert told["new"] == ["T1", "T2"]
+    assert told["notes"] == ["No heat in row 2 of plate.csv, so the suggested one is taken."]
     document("correct oven.db T2 5")
     assert document("tell oven.db plate.csv")["already_told"] == 2
     assert periods() == [("T1", -10, 25, 1), ("T2", 0, 10, 5)]

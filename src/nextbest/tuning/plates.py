@@ -4,12 +4,14 @@ import math
 from collections.abc import Sequence
 from pathlib import Path
 
+import numpy as np
+
 from nextbest.errors import InputError
 from nextbest.study.plates import holds_only
 from nextbest.study.told import Told, is_same
 from nextbest.tables import Table, write_sheet
 from nextbest.tables.files import read_file
-from nextbest.tables.notes import missing_results
+from nextbest.tables.notes import missing_results, name_table_rows
 from nextbest.tuning.history import Period, period_id
 from nextbest.tuning.logbook import Logbook
 
@@ -29,16 +31,18 @@ def tell_plate(logbook: Logbook, path: Path, sheet: str | None = None) -> Told:
     table = _read(path, sheet)
     outputs = table.numbers("result", allow_blank=True)
     told = Told(notes=[*table.notes, *missing_results(table, table.find("result"), outputs)])
-    labels = logbook.settings.labels
-    used = [table.numbers(name, allow_blank=True) if table.match(name) else None for name in labels]
-    if lacking := [name for name, column in zip(labels, used, strict=True) if column is None]:
-        told.notes.append(f"There is no column for {', '.join(lacking)}, so the suggested values are taken.")
+    used = np.full((len(table), logbook.settings.space.size), np.nan)
+    for axis, label in enumerate(logbook.settings.labels):
+        if table.match(label):
+            used[:, axis] = table.numbers(label, allow_blank=True)
+        if lacking := np.flatnonzero(np.isnan(used[:, axis]) & ~np.isnan(outputs)).tolist():
+            told.notes.append(f"No {label} in {name_table_rows(table, lacking)}, so the suggested one is taken.")
     with logbook.changing():
         for row, (trial, output) in enumerate(zip(table.labels("trial"), outputs.tolist(), strict=True)):
             if math.isnan(output):
                 continue
             try:
-                is_new = _enter(logbook, trial, [math.nan if c is None else float(c[row]) for c in used], output)
+                is_new = _enter(logbook, trial, used[row].tolist(), output)
             except InputError as error:
                 raise InputError(f"In {table.place(row)}: {error} Nothing from the file was entered.") from None
             told.new += [f"T{period_id(trial)}"] * is_new
