@@ -106,7 +106,7 @@ class Logbook:
         if math.isnan(had_output):
             self.record(Change("tell", period, point, output))
             return True
-        if not all(map(is_same, [*point, output], [*had_point, had_output])):
+        if not all(map(is_same, [*had_point, had_output], [*point, output])):
             raise InputError(
                 f"T{period} already has the result {had_output:.12g}, at {self.settings.spell(had_point)}. "
                 "To change it, use correct."

@@ -59,7 +59,7 @@ def _enter(logbook: Logbook, trial: str, used: list[float], output: float) -> bo
     history = logbook.history
     if not trial:
         raise InputError(f"The result {output:g} has no trial. Fill one in, or tell it by itself with its input.")
-    if any(is_same(output, was) for was in history.withdrawn.get(period_id(trial) or 0, ())):
+    if any(is_same(was, output) for was in history.withdrawn.get(period_id(trial) or 0, ())):
         return False
     period = history.find(trial)
     point = [had if math.isnan(now) else now for had, now in zip(history.row(period)[0], used, strict=True)]
