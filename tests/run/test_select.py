@@ -169,7 +169,7 @@ def test_crashes_and_hangs_are_failed_trials():
         time.sleep(60 * (x == 1))
         return x
 
-    result = select(simulate, 4, budget=4, jobs=2, timeout=2, policy="equal")
+    result = select(simulate, 4, budget=4, batch=4, jobs=2, timeout=2, policy="equal")
     assert (result.best, result.n_observations) == (3, 2)
     assert "timed out" in result.failures[1].error
 

@@ -98,14 +98,14 @@ def test_results_that_waited_behind_a_slow_trial_are_not_repeated(tmp_path):
 
     def keep(store, events, original=Store.append_now):
         original(store, events)
-        if sum(event.kind == "arrive" for _, event in store.timed_events()) == 5:
+        if sum(event.kind == "arrive" for _, event in store.timed_events()) == 3:
             others_done.set()
 
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(Store, "append_now", keep)
         assert run(stalling, tmp_path / "r.db").stop_reason == "interrupted"
     assert run(second, tmp_path / "r.db") == expected
-    assert (len(first.calls), sorted(first.calls + second.calls)) == (5, sorted(whole.calls))
+    assert (len(first.calls), sorted(first.calls + second.calls)) == (3, sorted(whole.calls))
 
 
 _SIMULATOR = """

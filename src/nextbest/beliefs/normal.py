@@ -3,24 +3,22 @@
 import math
 from typing import NamedTuple
 
+from nextbest.beliefs import normal_fit
 from nextbest.beliefs import pooling as at
 from nextbest.beliefs.base import Stakes
 from nextbest.beliefs.gain import normal_log_gain, normal_log_rate
 from nextbest.beliefs.history import History
-from nextbest.beliefs.pooling import Pool, noise_dof
+from nextbest.beliefs.pooling import Pool
 from nextbest.beliefs.sharing import REPLICATIONS, Sharing
-from nextbest.beliefs.skew import clear_skew
 from nextbest.beliefs.tally import Tally
 from nextbest.numerics.arrays import Floats
 from nextbest.numerics.jit import record
-from nextbest.numerics.peak import climb
 from nextbest.numerics.stream import Stream
 
 _FINEST_SPREAD = 0.1  # for policies, in variances of an average alternative's mean: finer is not worth hunting
 _PRIOR_DOF = 8.0
 _FEWEST_DOF = 6.0  # a prior cuts off the far tails that an unknown noise alone would give
 _OUTLIERS = 0.5  # expected among the means
-_FIT_ROUNDS = 3
 
 
 @record
@@ -155,107 +153,7 @@ class Normal(NamedTuple):
             self.settle(alternative)
 
     def refit(self, history: History) -> bool:
-        fit, sharing = self.pool.fit, self.sharing
-        sharing.switch_off()
-        fit[at.OWN_FRACTION] = 1.0
-        self.recount(history)
-        self.skew[0] = clear_skew(history, self.tally, self.pool.value)
-        self.learn()
-        if self.pooled and history.extent[1] > 1:
-            total = self.total_squares()
-            for alternative in range(len(self.mean)):
-                sharing.whole_noise[alternative] = self.noise[alternative]
-            # Each test alone can be fooled: one by a prior of the wrong shape, the other by regression to the mean.
-            if sharing.is_evident(self, history, True) and sharing.is_evident(self, history, False):
-                for turn in range(_FIT_ROUNDS):
-                    if turn:
-                        sharing.fit_loadings(self, history, self.own_noise)
-                    sharing.remove_offsets(self, history, turn > 0)
-                    fit[at.OWN_FRACTION] = min(max(self.total_squares() / total, 1e-18), 1.0)
-                    self.learn()
-            else:
-                self.recount(history)
-        self.assume(0.0, at.CAUTION)
-        return bool(sharing.offsets[REPLICATIONS] or not fit[at.HAS_SCALE])
-
-    def recount(self, history: History) -> None:
-        self.tally.forget()
-        for alternative in range(len(self.mean)):
-            self.given.stated_precision[alternative] = self.given.stated_average[alternative] = 0.0
-        for entry in range(history.extent[0]):
-            self.take(history, entry)
-
-    def total_squares(self) -> float:
-        total = 0.0
-        for squares in self.tally.squares:
-            total += squares
-        return total
-
-    def learn(self) -> None:
-        """Alternate between the pooled fit and how far out each alternative is, starting from none being unusual."""
-        fit = self.pool.fit
-        fit[at.NOISE_DOF] = noise_dof(self.tally)
-        self.choose_units()
-        fit[at.RATIO] = fit[at.RATIO_SD] = 0.0
-        if not (self.pool.learns_prior or self.pool.learns_noise):
-            self.settle_all()
-            return
-        for turn in range(_FIT_ROUNDS):
-            self.gather(turn > 0)
-            if not turn and self.pool.learns_prior and 0.0 < fit[at.SQUARES] < 1e-6 * fit[at.REPEATS]:
-                fit[at.RATIO] = min(math.log(fit[at.REPEATS] / fit[at.SQUARES]), 250.0)  # as with a penalty value
-            if fit[at.ROWS] and fit[at.HAS_SCALE]:
-                fit[at.RATIO], fit[at.RATIO_SD] = climb(self.pool, fit[at.RATIO])
-            # The typical noise is itself an estimate.
-            known = fit[at.REPEATS] + 0.5 * fit[at.ROWS]
-            fit[at.NOISE_DOF_USED] = max(1.0 / (1.0 / fit[at.NOISE_DOF] + 1.0 / known), 2.0)
-            self.assume(0.0, 1.0)
-
-    def choose_units(self) -> None:
-        """Take the origin and the unit from the data, so that their own origin and unit change nothing."""
-        fit = self.pool.fit
-        rows = middle = squares = repeats = said = 0.0
-        for alternative in range(len(self.mean)):
-            average, precision = self.evidence(alternative, 1.0)
-            if precision:
-                rows += 1.0
-                squares += (average - middle) ** 2 * (rows - 1.0) / rows if rows > 1.0 else 0.0
-                middle += (average - middle) / rows
-                squares += self.tally.squares[alternative]
-                repeats += max(self.tally.observed[alternative] - 1.0, 0.0)
-            if not self.pool.learns_noise:
-                said += self.given.noise[alternative] / len(self.mean)
-            elif not self.pool.learns_prior:
-                said += self.given.prior_variance[alternative] / len(self.mean)
-        variance = said if said else squares / max(rows + repeats - 1.0, 1.0)
-        fit[at.HAS_SCALE] = variance > 0.0
-        fit[at.ORIGIN], fit[at.REPEATS] = middle, repeats
-        fit[at.UNIT] = math.sqrt(variance) if variance else abs(middle) if middle else 1.0
-        fit[at.CENTRE] = middle
-        fit[at.SPREAD] = fit[at.NOISE] = fit[at.CENTRE_VARIANCE] = fit[at.UNIT] ** 2
-
-    def gather(self, settled: bool) -> None:
-        """Fill the pool's rows. Unless `settled`, every alternative is taken as typical."""
-        pool, fit = self.pool, self.pool.fit
-        unit, row, squares = fit[at.UNIT], 0, 0.0
-        for alternative in range(len(self.mean)):
-            noise = self.given.noise[alternative] * fit[at.OWN_FRACTION]
-            if pool.learns_noise:
-                noise = self.own_noise[alternative] if settled else fit[at.NOISE]
-            average, precision = self.evidence(alternative, noise)
-            if not precision:
-                continue
-            if pool.learns_prior:
-                pool.value[row] = (average - fit[at.ORIGIN]) / unit
-                pool.prior[row] = self.prior_variance[alternative] / fit[at.SPREAD] if settled and self.pooled else 1.0
-            else:
-                pool.value[row] = (average - self.given.prior_mean[alternative]) / unit
-                pool.prior[row] = self.given.prior_variance[alternative] / unit**2
-            pool.error[row] = 1.0 / (precision * (fit[at.NOISE] if pool.learns_noise else unit**2))
-            if pool.learns_noise:
-                squares += self.tally.squares[alternative] / unit**2 * fit[at.NOISE] / noise
-            row += 1
-        fit[at.ROWS], fit[at.SQUARES] = row, squares
+        return normal_fit.refit(self, history)
 
     def assume(self, deviations: float, caution: float) -> None:
         """Settle every alternative with the fitted ratio moved by that many of its standard deviations."""

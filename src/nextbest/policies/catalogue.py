@@ -34,7 +34,7 @@ class Policy:
     first_stage: int = 1  # observations of each alternative before the rule takes over, when the prior is not given
     pooled: bool = True  # False for the classical policies, which are published on sample statistics
     only_best: bool = False
-    is_wary: bool = False  # whether it takes extra observations in case the learnt noise is badly wrong
+    is_wary: bool = False  # whether it takes extra observations in case the noise is not as it seems
     covers_everyone: bool = True  # whether the first stage is for all, however small the budget
     function: Callable[..., Any] | None = None  # the user's own, which chooses in the built one's place
 

@@ -80,7 +80,9 @@ class Search:
         )
         self.history = new_history(256)
         self.observed = self._pending = self._failed = self.next_review = self._next_refit = 0
-        self._is_wary, self._was_insured, self._fewest = plan.policy.is_wary and model.learns_noise, False, 0
+        self._is_wary = plan.policy.is_wary and bool(model.learns_noise or self.belief.skew[0])
+        self._insures = plan.policy.is_wary and model.learns_noise and plan.size < size
+        self._was_insured, self._fewest = False, 0
         self.stop: Stop | None = None
         self._run = specialise(Step.run, self.step, self.history, 0, ASK, 0, 0.0, 1)
         self._refit = specialise(type(self.belief).refit, self.belief, self.history)
@@ -175,7 +177,7 @@ class Search:
         patience = max(int(_BETWEEN_REVIEWS * observed), min(observed, size) // 16, size // _RESCORED_PER_RESULT, 1)
         patience = max(patience, (self._opening - observed) * 3 // 4)
         raised = self._is_wary and self._raise_first_stage(int(math.sqrt(observed / size) / _WARINESS))
-        insured = self._is_wary and self.plan.size < size and self.belief.skew[0] < 0 and observed > size
+        insured = self._insures and self.belief.skew[0] < 0 and observed > size
         if self._rules or raised or insured or self._was_insured:
             self._act(RANK, 0)
             need[:] = self._first_stage
@@ -191,7 +193,7 @@ class Search:
         self._act(PLAN, 0)
 
     def _raise_first_stage(self, fewest: int) -> bool:
-        """One bad result may be a far noisier alternative's bad luck, so everyone gets a few more as results mount."""
+        """A few results can mislead far more than a normal tail allows, so everyone gets more as results mount."""
         if fewest <= self._fewest:
             return False
         self._fewest = fewest
