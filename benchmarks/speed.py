@@ -4,6 +4,7 @@ import resource
 import subprocess
 import sys
 import time
+from functools import partial
 
 import numpy as np
 import peers
@@ -24,22 +25,32 @@ def _sampler(k, observations):
     return lambda alternative, rng=None: truth[alternative] + next(noise)
 
 
+def _microseconds_each(k, budget):
+    nextbest.select(_sampler(10, 100), 10, budget=100)  # loads the compiled code
+    return 1e6 / budget * _seconds(partial(nextbest.select, _sampler(k, budget), k, budget=budget))
+
+
 def decisions(data, runs):
     """CPU time of the whole call, the result included, per observation. OCBA's is per sequential decision."""
-    nextbest.select(_sampler(10, 100), 10, budget=100)
     peers.ocba(_sampler(10, 100), 10, [100], 1)
-    row("k", "observations", "select, µs", "OCBA, µs", "ratio", "peak memory, MB")
-    for k, budget in [(10, 400), (100, 4000), (1000, 20_000), (100_000, 300_000), (1_000_000, 2_000_000)]:
-        repeats = runs(5) if k <= 1000 else [0]
-        samplers = [_sampler(k, budget) for _ in repeats]
-        ours = np.median([_seconds(lambda: nextbest.select(samplers.pop(), k, budget=budget)) for _ in repeats])  # noqa: B023
-        ours *= 1e6 / budget
-        cells = ["", ""]
-        if k <= 1000:
-            steps = min(budget - 5 * k, 2000)
-            theirs = 1e6 / steps * _seconds(lambda: peers.ocba(_sampler(k, budget), k, [5 * k + steps], 1))  # noqa: B023
-            cells = [f"{theirs:.0f}", f"{theirs / ours:.0f}"]
-        row(k, budget, f"{ours:.1f}", *cells, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss // 1024)
+    row("k", "observations", "select, µs", "OCBA, µs", "ratio")
+    for k, budget in [(10, 400), (100, 4000), (1000, 20_000)]:
+        ours = np.median([_microseconds_each(k, budget) for _ in runs(5)])
+        steps = min(budget - 5 * k, 2000)
+        theirs = 1e6 / steps * _seconds(partial(peers.ocba, _sampler(k, budget), k, [5 * k + steps], 1))
+        row(k, budget, f"{ours:.1f}", f"{theirs:.0f}", f"{theirs / ours:.0f}")
+
+
+def large(data, runs):
+    """Comes first, so that the peak memory is not the peers'."""
+    row("k", "observations", "select, µs", "peak memory, MB")
+    for k, budget in [(100_000, 300_000), (1_000_000, 2_000_000)]:
+        row(
+            k,
+            budget,
+            f"{_microseconds_each(k, budget):.1f}",
+            resource.getrusage(resource.RUSAGE_SELF).ru_maxrss // 1024,
+        )
 
 
 def start_up(data, runs):
@@ -60,4 +71,4 @@ def start_up(data, runs):
 
 
 if __name__ == "__main__":
-    main(__doc__, [decisions, start_up])
+    main(__doc__, [large, decisions, start_up])

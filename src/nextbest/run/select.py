@@ -113,6 +113,7 @@ class Run:
             trial, first = next(iter(ledger.errors.items()))
             name = campaign.alternatives.id(ledger.alternative[trial])
             raise InputError(f"Every trial failed ({len(ledger.errors)} tried). The first, of {name!r}: {first}")
+        campaign.drop_search()  # the summary fits its own, and a large one should not be in memory twice
         return summarise(campaign, stop)
 
 
