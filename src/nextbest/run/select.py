@@ -177,11 +177,8 @@ class _Loop:
 
     def _top_up(self) -> None:
         campaign = self._campaign
-        trials = []
-        for left in range(int(min(self._window - len(self._queue), campaign.budget - campaign.ledger.spent)), 0, -1):
-            if (alternative := campaign.search.ask(left)) == NOBODY:
-                break
-            trials.append(campaign.begin(alternative))
+        room = int(min(self._window - len(self._queue), campaign.budget - campaign.ledger.spent))
+        trials = [campaign.begin(alternative) for alternative in campaign.search.ask_batch(room)]
         campaign.save()
         for trial in trials:
             self._launch(trial)

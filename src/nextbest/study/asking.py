@@ -1,6 +1,5 @@
 """Chooses a batch of trials, each with its reason."""
 
-from nextbest.numerics.tree import NOBODY
 from nextbest.study import outlook, plates
 from nextbest.study.campaign import Campaign, FilePath
 
@@ -11,9 +10,7 @@ def suggest(campaign: Campaign, count: int, unavailable: list[int], out: FilePat
     search = campaign.search if alone else campaign.new_search(unavailable=unavailable)
     chosen = []
     try:
-        for left in range(count, 0, -1):
-            if (alternative := search.ask(left)) == NOBODY:
-                break
+        for alternative in search.ask_batch(count):
             chosen.append((alternative, outlook.reason(search, alternative)))
         if chosen and out is not None:
             draft = campaign.scratch()

@@ -4,7 +4,6 @@ import math
 
 import numpy as np
 
-from nextbest.numerics.tree import NOBODY
 from nextbest.study.campaign import Campaign
 from nextbest.study.display import counted, figure
 from nextbest.study.result import Result
@@ -36,9 +35,7 @@ def expected_gain(campaign: Campaign, trials: int) -> float:
     before = belief.variance.copy() if belief.independent else plan.model.covariance(belief)
     if not np.isfinite(before).all():
         return math.inf
-    for left in range(trials, 0, -1):
-        if search.ask(left) == NOBODY:
-            break
+    list(search.ask_batch(trials))  # pending trials narrow the belief as their results would
     change = before - (belief.variance if belief.independent else plan.model.covariance(belief))
     moving = np.flatnonzero(((change if belief.independent else change.diagonal()) > 0) & search.goal.eligible)
     if not len(moving):

@@ -6,7 +6,7 @@ rescoring everything, checking the stopping rules) happens at reviews, which fal
 """
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -17,6 +17,7 @@ from nextbest.beliefs.history import new_history
 from nextbest.goals.cut import new_cut
 from nextbest.numerics.arrays import Flags, Floats, Ints
 from nextbest.numerics.jit import specialise
+from nextbest.numerics.tree import NOBODY
 from nextbest.policies.base import new_turn
 from nextbest.policies.catalogue import Policy
 from nextbest.policies.custom import Custom
@@ -97,6 +98,13 @@ class Search:
         alternative = self._run(self.step, self.history, self.observed, action, subject, left, batch)
         self._pending += alternative >= 0
         return alternative
+
+    def ask_batch(self, count: int) -> Iterator[int]:
+        """Ask `count` times, or until nothing can be measured. Each alternative is chosen when it is drawn."""
+        for left in range(count, 0, -1):
+            if (alternative := self.ask(left)) == NOBODY:
+                return
+            yield alternative
 
     def tell(
         self, alternative: int, value: float, replication: int, seeded: bool, stated: float = 0.0, pending: bool = True
