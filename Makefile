@@ -23,5 +23,5 @@ $(BIN)/python:
 	touch $@
 
 .venv/.installed-all: pyproject.toml | $(BIN)/python
-	$(BIN)/python -m pip install -q -e '.[dask,pandas,dev]'
+	$(BIN)/python -m pip install -q -e '.[chem,dask,pandas,dev]'
 	touch $@ .venv/.installed

@@ -7,6 +7,7 @@ if TYPE_CHECKING:
     from nextbest.errors import InputError as InputError
     from nextbest.goals import Above as Above
     from nextbest.goals import Top as Top
+    from nextbest.menu import Test as Test
     from nextbest.prior import Prior as Prior
     from nextbest.run.select import select as select
     from nextbest.study.result import Result as Result
@@ -22,6 +23,7 @@ _HOMES = {
     "Prior": "prior",
     "Result": "study.result",
     "Study": "study.study",
+    "Test": "menu",
     "Top": "goals",
     "Trial": "study.trial",
     "Tuner": "tuning",

@@ -8,6 +8,7 @@ from typer import Argument, Option
 
 from nextbest.cli import options
 from nextbest.cli.arguments import names_in
+from nextbest.cli.menu import Tests
 from nextbest.cli.output import aligned, answer
 from nextbest.errors import InputError
 
@@ -19,16 +20,21 @@ def new(
     candidates: Annotated[Path, Argument(help="A table with a row for each candidate: CSV, TSV or xlsx.")],
     id: options.Id = None,
     value: options.Value = None,
-    features: Annotated[
-        list[str] | None, Option(metavar="COLUMN...", help="The columns that describe a candidate, or `none`.")
-    ] = None,
-    ignore: Annotated[list[str] | None, Option(metavar="COLUMN...", help="Columns that are not features.")] = None,
+    features: options.Features = None,
+    ignore: options.Ignore = None,
+    smiles: options.Smiles = None,
     sheet: options.Sheet = None,
     wide: Annotated[bool, Option("--wide", help="The table has a column of results for each candidate.")] = False,
     designs: Annotated[Path | None, Option(metavar="FILE", help="With --wide: a table that describes them.")] = None,
     minimize: options.Minimize = False,
     top: options.TopCount = None,
     above: options.Threshold = None,
+    route: options.Trip = None,
+    undirected: options.Undirected = False,
+    longest: options.Longest = False,
+    nodes: options.Nodes = None,
+    payoffs: options.Payoffs = None,
+    tests: Tests = None,
     fallback: options.Fallback = None,
     outcome: options.OutcomeKind = "real",
     noise_sd: options.NoiseSd = None,

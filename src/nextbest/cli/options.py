@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Option
 
+from nextbest.cli.menu import stated_tests
 from nextbest.errors import InputError
 
 if TYPE_CHECKING:
@@ -16,6 +17,14 @@ Seed = Annotated[int | None, Option(metavar="N", help="The same seed gives the s
 Sheet = Annotated[str | None, Option(metavar="NAME", help="Which sheet of a workbook.")]
 Id = Annotated[str | None, Option("--id", metavar="COLUMN", help="The column that names the rows.")]
 Value = Annotated[str | None, Option(metavar="COLUMN", help="A column of results so far.")]
+Features = Annotated[list[str] | None, Option(metavar="COLUMN...", help="The columns that describe a row, or `none`.")]
+Ignore = Annotated[list[str] | None, Option(metavar="COLUMN...", help="Columns that are not features.")]
+Smiles = Annotated[list[str] | None, Option(metavar="COLUMN...", help="Columns of molecules. Needs nextbest[chem].")]
+Trip = Annotated[tuple[str, str] | None, Option("--route", metavar="FROM TO", help="Choose a route through the links.")]
+Undirected = Annotated[bool, Option("--undirected", help="With --route: links can be used both ways.")]
+Longest = Annotated[bool, Option("--longest", help="With --route: the longest, as in a project's critical path.")]
+Nodes = Annotated[str | None, Option(metavar="FILE", help="With --route: the nodes' coordinates, for a map.")]
+Payoffs = Annotated[str | None, Option(metavar="FILE", help="Choose a row of this payoff table, not an alternative.")]
 Minimize = Annotated[bool, Option("--minimize", help="Lower is better.")]
 TopCount = Annotated[int | None, Option("--top", metavar="M", help="Choose the best M, not the single best.")]
 Threshold = Annotated[float | None, Option("--above", metavar="X", help="Choose all that are better than X.")]
@@ -40,7 +49,7 @@ CommonRandomNumbers = Annotated[
 
 _AS_GIVEN = (
     *("minimize", "outcome", "fallback", "tolerance", "confidence", "observation_cost", "common_random_numbers"),
-    *("seed", "id", "value", "features", "ignore", "sheet"),
+    *("seed", "id", "value", "features", "ignore", "smiles", "sheet"),
 )
 
 
@@ -51,6 +60,7 @@ def stated_problem(options: Mapping[str, Any]) -> "Problem":
     from nextbest.study.problem import Problem
 
     keywords = {name: options[name] for name in _AS_GIVEN if options.get(name) is not None}
+    keywords["tests"] = stated_tests(options.get("tests"))
     top, above = options["top"], options["above"]
     if top is not None and above is not None:
         raise InputError("--top and --above are two different goals. Give one.")

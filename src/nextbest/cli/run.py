@@ -8,6 +8,7 @@ from typing import Annotated
 from typer import Argument, Option
 
 from nextbest.cli import options
+from nextbest.cli.menu import Tests
 from nextbest.cli.output import answer_run, prints_to_stderr
 from nextbest.errors import InputError
 
@@ -24,6 +25,12 @@ def run(
     minimize: options.Minimize = False,
     top: options.TopCount = None,
     above: options.Threshold = None,
+    route: options.Trip = None,
+    undirected: options.Undirected = False,
+    longest: options.Longest = False,
+    nodes: options.Nodes = None,
+    payoffs: options.Payoffs = None,
+    tests: Tests = None,
     fallback: options.Fallback = None,
     outcome: options.OutcomeKind = "real",
     jobs: options.Jobs = 1,
@@ -34,6 +41,9 @@ def run(
     report: Annotated[Path | None, Option(metavar="FILE", help="Write a report to this .html file.")] = None,
     id: options.Id = None,
     value: options.Value = None,
+    features: options.Features = None,
+    ignore: options.Ignore = None,
+    smiles: options.Smiles = None,
     sheet: options.Sheet = None,
     noise_sd: options.NoiseSd = None,
     prior_mean: options.PriorMean = None,

@@ -13,6 +13,7 @@ costs more than the arithmetic. `@allocating_kernel` is for those that must make
 import hashlib
 import inspect
 import logging
+import re
 from collections.abc import Callable
 from functools import cache, partial, wraps
 from pathlib import Path
@@ -98,7 +99,7 @@ def _compile(call: Any, described: str, arguments: tuple[Any, ...]) -> Callable[
     """Compile one copy of the function per signature, each with a cache file of its own.
 
     Numba's own index of signatures is not safe between processes, and it misses changes to callees in other files.
-    A name made from the signature and from every kernel's source avoids both.
+    A name made from the signature and from the source of every kernel within reach avoids both.
     """
     function: FunctionType = inspect.unwrap(call)
     if "?" in described:
@@ -113,7 +114,7 @@ def _compile(call: Any, described: str, arguments: tuple[Any, ...]) -> Callable[
             _announce(*_unannounced.pop())
         _report_compiling()
     copy = FunctionType(function.__code__, function.__globals__, function.__name__)
-    digest = hashlib.sha256(_sources() + described.encode()).hexdigest()[:16]
+    digest = hashlib.sha256(_sources(function.__module__, described) + described.encode()).hexdigest()[:16]
     copy.__qualname__ = f"{function.__qualname__}_{digest}"
     dispatcher = numba.njit(nogil=True, **_options(_allocates(call)))(copy)
     _dispatchers.append(dispatcher)
@@ -139,10 +140,24 @@ def _options(allocates: bool) -> dict[str, Any]:
     return {"error_model": "numpy", "_nrt": allocates, "no_cfunc_wrapper": True}
 
 
+def _sources(module: str, described: str) -> bytes:
+    """A digest of the kernel's module, of its records' modules, and of all the modules that they import."""
+    waiting, found = {module, *re.findall(r"(nextbest[\w.]*)\.\w+\(", described)}, {}
+    while waiting:
+        found[name], imported = _source(name := waiting.pop())
+        waiting |= imported - found.keys()
+    return b"".join(found[name] for name in sorted(found))
+
+
 @cache
-def _sources() -> bytes:
-    texts = (path.read_bytes() for path in sorted(Path(__file__).parents[1].rglob("*.py")))
-    return hashlib.sha256(b"".join(text for text in texts if b"numerics.jit" in text)).digest()
+def _source(module: str) -> tuple[bytes, frozenset[str]]:
+    file = Path(__file__).parents[2].joinpath(*module.split(".")).with_suffix(".py")
+    text = file.read_text("utf-8") if module.startswith("nextbest.") and file.is_file() else ""
+    imports = re.findall(r"from (nextbest[\w.]*) import (\([^)]*|.*)", text)
+    names = {
+        name for source, parts in imports for name in (source, *(f"{source}.{p}" for p in re.findall(r"\w+", parts)))
+    }
+    return hashlib.sha256(text.encode()).digest(), frozenset(names)
 
 
 def _announce(call: Callable[..., Any], is_method: bool) -> None:

@@ -15,8 +15,9 @@ from nextbest.study import alternatives as stored_alternatives
 from nextbest.study import identity, snapshot
 from nextbest.study.alternatives import Listed
 from nextbest.study.ledger import FAILED, Event, Ledger
+from nextbest.study.plan import Plan
 from nextbest.study.problem import OWN_POLICY, Problem
-from nextbest.study.search import Plan, Results, Search
+from nextbest.study.search import Results, Search
 from nextbest.study.setup import make_plan, make_rules
 from nextbest.study.store import FilePath as FilePath
 from nextbest.study.store import Store, TakenError
@@ -122,7 +123,14 @@ class Campaign:
         stated = np.zeros(len(ledger))
         stated[list(ledger.sd)] = np.square(list(ledger.sd.values()))
         seeded = np.array(ledger.seeded, np.bool_) & self._learns_sharing
-        columns = ledger.alternative, ledger.replication, self._sign * np.array(ledger.value), stated, seeded
+        columns = (
+            ledger.alternative,
+            ledger.replication,
+            self._sign * np.array(ledger.value),
+            stated,
+            seeded,
+            np.zeros(len(ledger), np.int64),
+        )
         results = Results(*(np.array(column)[told] for column in columns))
         for alternative in set_aside * replay:  # each at the moment when a running search would have heard of it
             search.load(Results._make(column[: ledger.given_up[alternative]] for column in results), replay=True)

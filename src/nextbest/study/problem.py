@@ -14,10 +14,12 @@ from nextbest.beliefs.exponential import DURATION
 from nextbest.beliefs.poisson import COUNT
 from nextbest.errors import InputError, nearest
 from nextbest.goals import Above, Top
+from nextbest.menu import Test
 from nextbest.policies.catalogue import find_policy
 from nextbest.prior import Prior
 from nextbest.study import checks
 from nextbest.study.alternatives import Listed, Rows, listed
+from nextbest.study.menu import checked_tests, columns_of
 from nextbest.tables import Candidates, is_table, read_candidates
 
 OUTCOMES = {"real": None, "binary": BINARY, "count": COUNT, "duration": DURATION}
@@ -44,6 +46,8 @@ class Problem:
     value: str | None = None
     features: Sequence[str] | None = None
     ignore: Sequence[str] = ()
+    smiles: Sequence[str] = ()
+    tests: tuple[Test, ...] = ()
     sheet: str | int | None = None
 
     @classmethod
@@ -55,6 +59,8 @@ class Problem:
         problem = cls(**keywords)
         problem._check_values()
         problem._check_combination()
+        smiles = [problem.smiles] if isinstance(problem.smiles, str) else list(problem.smiles or ())
+        problem = replace(problem, smiles=smiles, tests=checked_tests(problem))
         return replace(problem, policy=problem.policy.lower()) if isinstance(problem.policy, str) else problem
 
     def _check_values(self) -> None:
@@ -139,7 +145,7 @@ class Problem:
     def read(self, source: Any) -> tuple[Listed, Candidates | None]:
         """Return the alternatives, and for a table what else it held."""
         if not isinstance(source, Candidates) and not is_table(source):
-            for name in ("id", "value", "features", "ignore", "sheet"):
+            for name in ("id", "value", "features", "ignore", "smiles", "sheet"):
                 if getattr(self, name):
                     raise InputError(f"{name}= is for a table, but the alternatives are not one. Leave it out.")
             return listed(source), None
@@ -149,7 +155,7 @@ class Problem:
     @property
     def reserved_columns(self) -> list[str]:
         columns = [self.noise_sd, *((self.prior.mean, self.prior.sd) if self.prior else ())]
-        return [name for name in columns if isinstance(name, str)]
+        return [name for name in columns if isinstance(name, str)] + columns_of(self.tests)
 
     def read_table(self, source: Any) -> Candidates:
         return read_candidates(
@@ -158,6 +164,8 @@ class Problem:
             value=self.value,
             features=self.features,
             ignore=self.ignore,
+            smiles=self.smiles,
+            tests=[test.name for test in self.tests],
             reserved=self.reserved_columns,
             sheet=self.sheet,
         )
@@ -165,6 +173,7 @@ class Problem:
     def to_json(self) -> str:
         stored = {field.name: getattr(self, field.name) for field in fields(self)}
         stored |= {name: vars(stored[name]) for name in ("goal", "prior") if stored[name] is not None}
+        stored["tests"] = list(map(vars, self.tests))
         stored["policy"] = self.policy if isinstance(self.policy, str) else OWN_POLICY
         return json.dumps(stored, default=lambda value: np.asarray(value).tolist())
 
@@ -175,4 +184,4 @@ class Problem:
             stored["goal"] = Top(**stored["goal"]) if "count" in stored["goal"] else Above(**stored["goal"])
         if stored["prior"] is not None:
             stored["prior"] = Prior(**stored["prior"])
-        return cls.of(stored)
+        return cls.of(stored | {"tests": [Test(**test) for test in stored.get("tests", ())]})

@@ -7,22 +7,19 @@ rescoring everything, checking the stopping rules) happens at reviews, which fal
 
 import math
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
 
-from nextbest.beliefs.base import Model
 from nextbest.beliefs.history import new_history
-from nextbest.goals.cut import new_cut
 from nextbest.numerics.arrays import Flags, Floats, Ints
 from nextbest.numerics.jit import specialise
 from nextbest.numerics.tree import NOBODY
 from nextbest.policies.base import new_turn
-from nextbest.policies.catalogue import Policy
 from nextbest.policies.custom import Custom
 from nextbest.policies.quota import new_quota
 from nextbest.stopping.base import Stop, StoppingRule
+from nextbest.study.plan import Plan
 from nextbest.study.step import ASK, PLAN, RANK, RELEASE, RESERVE, WAIT, Step
 
 _BETWEEN_REFITS = 0.15  # as shares of the results so far
@@ -34,18 +31,6 @@ _WARINESS = 1.6  # everyone gets the square root of the average count over this
 _INSURANCE = 3.0  # times the square root of the results beyond one each
 
 
-@dataclass(frozen=True)
-class Plan:
-    """Everything about a search but its data. Values are oriented so that larger is better."""
-
-    model: Model
-    policy: Policy
-    size: int  # of the choice
-    floor: float
-    seed: int
-    budget: float = math.inf
-
-
 class Results(NamedTuple):
     """Columns, as in `History`."""
 
@@ -54,6 +39,7 @@ class Results(NamedTuple):
     value: Floats
     stated: Floats
     seeded: Flags
+    test: Ints
 
 
 class Search:
@@ -65,7 +51,7 @@ class Search:
         eligible = np.ones(size, np.bool_) if eligible is None else eligible
         self.plan, self._rules = plan, rules
         self.belief = model.belief(plan.policy.pooled)
-        self.goal = new_cut(plan.size, plan.floor, eligible)
+        self.goal = plan.new_goal(eligible)
         turn = new_turn(eligible.copy(), plan.seed)
         self._first_stage = _first_stage(plan, turn.luck)
         self._opening = int(self._first_stage.sum())
@@ -85,6 +71,7 @@ class Search:
         self._insures = plan.policy.is_wary and model.learns_noise and plan.size < size
         self._was_insured, self._fewest = False, 0
         self.stop: Stop | None = None
+        self.test = 0  # of the latest trial asked for
         self._run = specialise(Step.run, self.step, self.history, 0, ASK, 0, 0.0, 1)
         self._refit = specialise(type(self.belief).refit, self.belief, self.history)
         self._chosen = specialise(type(self.goal).chosen, self.goal, self.belief.mean, 0)
@@ -107,7 +94,14 @@ class Search:
             yield alternative
 
     def tell(
-        self, alternative: int, value: float, replication: int, seeded: bool, stated: float = 0.0, pending: bool = True
+        self,
+        alternative: int,
+        value: float,
+        replication: int,
+        seeded: bool,
+        stated: float = 0.0,
+        pending: bool = True,
+        test: int = 0,
     ) -> None:
         entry = self.observed
         if entry >= len(self.history.value) or replication >= len(self.history.value):
@@ -118,6 +112,7 @@ class Search:
         history.value[entry] = value
         history.stated[entry] = stated
         history.seeded[entry] = seeded
+        history.test[entry] = test
         history.was_pending[entry] = pending
         self._pending -= pending
         self.observed = entry + 1  # the next call into the step takes it in
@@ -141,11 +136,11 @@ class Search:
     def make_room(self, entries: int) -> None:
         self.history = new_history(max(entries, len(self.history.value)), self.history)
 
-    def reserve(self, alternative: int) -> None:
+    def reserve(self, alternative: int, test: int = 0) -> None:
         self._pending += 1
         self._act(RESERVE, alternative)
 
-    def release(self, alternative: int, *, failed: bool = False, bar: bool = False) -> None:
+    def release(self, alternative: int, test: int = 0, *, failed: bool = False, bar: bool = False) -> None:
         """End a pending trial without a result. With `bar`, never measure its alternative again."""
         self._pending -= 1
         self._failed += failed
@@ -191,7 +186,7 @@ class Search:
             need[:] = self._first_stage
         if insured:
             # Where rare results are very bad, an alternative leads until its first one. Only numbers can expose it.
-            need[[self.goal.inside.winner[1], self.goal.outside.winner[1]]] = _INSURANCE * math.sqrt(observed - size)
+            need[[side for side in self.goal.edge() if side != NOBODY]] = _INSURANCE * math.sqrt(observed - size)
         self._was_insured = insured
         if self._rules:
             stops = [rule.review(self.belief, self.goal, self.history, need, self.step.barred) for rule in self._rules]

@@ -42,6 +42,8 @@ def read_candidates(
     value: str | None = None,
     features: Iterable[str] | None = None,
     ignore: Iterable[str] = (),
+    smiles: Iterable[str] = (),
+    tests: Iterable[str] = (),
     reserved: Iterable[str] = (),
     sheet: str | int | None = None,
 ) -> Candidates:
@@ -49,7 +51,8 @@ def read_candidates(
 
     Rows that repeat an `id` are replicates. With results but no id, so are rows that agree in their features.
     `features` lists the features, or else they are inferred, less those in `ignore`. `reserved` names columns that
-    are put to another use, such as a prior.
+    are put to another use, such as a prior. Columns of `smiles` are always features, and those named after
+    `tests` never.
     """
     listed = None if features is None else as_names(features)
     uses = {
@@ -60,14 +63,18 @@ def read_candidates(
         "ignored": as_names(ignore),
     }
     table = read_source(source, sheet, [name for names in uses.values() for name in names], uses["result"])
-    given = _given_roles(table, uses)
+    molecules = list(map(table.find, as_names(smiles)))
+    given = _given_roles(table, uses | {"feature": uses["feature"] + molecules})
+    given = {name: "a test's results" for name in map(table.match, tests) if name} | given
+    listed = None if listed is None else listed + molecules
     id_column = next((name for name, role in given.items() if role == "id"), None)
     value = None if value is None else table.find(value)
     results = np.full(len(table), np.nan) if value is None else table.numbers(value, allow_blank=True)
     gaps = [] if value is None else missing_results(table, value, results)
     if is_path(source):
         table = with_values(table, id_column)
-        table = unify_levels(table, [name for name in table.names if given.get(name, "feature") == "feature"])
+        worded = [name for name in table.names if given.get(name, "feature") == "feature" and name not in molecules]
+        table = unify_levels(table, worded)
     notes = [*table.notes, *gaps]
 
     columns = _Columns(table, given, listed, value, results)
@@ -87,7 +94,7 @@ def read_candidates(
         ids=[str(number + 1) for number in range(len(firsts))] if labels is None else list(dict.fromkeys(labels)),
         features=chosen if listed is None else list(dict.fromkeys(map(table.find, listed))),
         results=list(zip(alternative_of[measured].tolist(), results[measured].tolist(), strict=True)),
-        roles={name: columns.roles[name] for name in table.names},
+        roles={name: "SMILES feature" if name in molecules else columns.roles[name] for name in table.names},
         notes=notes,
     )
 
