@@ -19,6 +19,7 @@ if TYPE_CHECKING:
 # Loaded on first use, so that the command line starts without NumPy.
 _HOMES = {
     "Above": "goals",
+    "Grid": "tables",
     "InputError": "errors",
     "Prior": "prior",
     "Result": "study.result",
@@ -27,6 +28,9 @@ _HOMES = {
     "Top": "goals",
     "Trial": "study.trial",
     "Tuner": "tuning",
+    "audit": "auditing",
+    "compare": "comparing",
+    "guard": "auditing",
     "read_wide": "tables",
     "select": "run.select",
 }
