@@ -20,15 +20,11 @@ from nextbest.policies.custom import Custom
 from nextbest.policies.quota import new_quota
 from nextbest.stopping.base import Stop, StoppingRule
 from nextbest.study.plan import Plan
-from nextbest.study.step import ASK, PLAN, RANK, RELEASE, RESERVE, WAIT, Step
+from nextbest.study.schedule import NEXT_REFIT, Schedule, new_schedule
+from nextbest.study.step import ASK, PLAN, RELEASE, RESERVE, WAIT, Step
 
-_BETWEEN_REFITS = 0.15  # as shares of the results so far
-_BETWEEN_REVIEWS = 1 / 32
-_RESCORED_PER_RESULT = 512  # at most, on average
 _OPENING_SHARE = 0.5  # of a budget too small to try everything twice
 _OPEN_ENDED = 100  # alternatives that show the prior well enough, when there is no budget to plan for
-_WARINESS = 1.6  # everyone gets the square root of the average count over this
-_INSURANCE = 3.0  # times the square root of the results beyond one each
 
 
 class Results(NamedTuple):
@@ -53,27 +49,25 @@ class Search:
         self.belief = model.belief(plan.policy.pooled)
         self.goal = plan.new_goal(eligible)
         turn = new_turn(eligible.copy(), plan.seed)
-        self._first_stage = _first_stage(plan, turn.luck)
-        self._opening = int(self._first_stage.sum())
+        self.schedule = new_schedule(plan, self.belief, _first_stage(plan, turn.luck), bool(rules))
         self._custom = plan.policy.function and Custom(plan.policy.function, model)
         self.step = Step(
             belief=self.belief,
             goal=self.goal,
             chooser=plan.policy.build(self.belief),
-            quota=new_quota(self._first_stage.copy()),
+            quota=new_quota(self.schedule.first_stage.copy()),
             turn=turn,
             exact=model.exact,
             barred=~eligible if barred is None else barred | ~eligible,
         )
         self.history = new_history(256)
-        self.observed = self._pending = self._failed = self.next_review = self._next_refit = 0
-        self._is_wary = plan.policy.is_wary and bool(model.learns_noise or self.belief.skew[0])
-        self._insures = plan.policy.is_wary and model.learns_noise and plan.size < size
-        self._was_insured, self._fewest = False, 0
+        self.observed = self._pending = self._failed = self.next_review = 0
         self.stop: Stop | None = None
         self.test = 0  # of the latest trial asked for
         self._run = specialise(Step.run, self.step, self.history, 0, ASK, 0, 0.0, 1)
-        self._refit = specialise(type(self.belief).refit, self.belief, self.history)
+        self._take_stock = specialise(
+            Schedule.take_stock, self.schedule, self.belief, self.goal, self.history, self.step.quota.need
+        )
         self._chosen = specialise(type(self.goal).chosen, self.goal, self.belief.mean, 0)
         self.review()
 
@@ -84,7 +78,7 @@ class Search:
         left = self.plan.budget - trials
         alternative = self._run(self.step, self.history, self.observed, action, subject, left, batch)
         self._pending += alternative >= 0
-        return alternative
+        return int(alternative)
 
     def ask_batch(self, count: int) -> Iterator[int]:
         """Ask `count` times, or until nothing can be measured. Each alternative is chosen when it is drawn."""
@@ -128,7 +122,7 @@ class Search:
         while self.observed < count:
             self.observed = min(count, self.next_review) if replay else count
             if not replay:
-                self.next_review = self._next_refit = 0
+                self.next_review = self.schedule.marks[NEXT_REFIT] = 0
             if self.observed >= self.next_review:
                 self.review()
         self._act(WAIT, 0)
@@ -152,7 +146,7 @@ class Search:
         return self._chosen(self.goal, self.belief.mean, alternative)
 
     def in_first_stage(self, alternative: int) -> bool:
-        return bool(self.belief.tally.taken[alternative] <= self._first_stage[alternative])
+        return bool(self.belief.tally.taken[alternative] <= self.schedule.first_stage[alternative])
 
     def scores(self, batch: int = 1) -> Floats:
         step, scores = self._prepared(batch), np.empty(self.plan.model.size)
@@ -171,37 +165,15 @@ class Search:
         return self.step
 
     def review(self) -> None:
-        observed, size, need = self.observed, self.plan.model.size, self.step.quota.need
-        if observed >= self._next_refit:
-            self._act(WAIT, 0)
-            hurried = self._refit(self.belief, self.history)
-            self._next_refit = observed + (1 if hurried else int(_BETWEEN_REFITS * observed))
-        # A review looks at every alternative, and none is needed while the first stage lasts.
-        patience = max(int(_BETWEEN_REVIEWS * observed), min(observed, size) // 16, size // _RESCORED_PER_RESULT, 1)
-        patience = max(patience, (self._opening - observed) * 3 // 4)
-        raised = self._is_wary and self._raise_first_stage(int(math.sqrt(observed / size) / _WARINESS))
-        insured = self._insures and self.belief.skew[0] < 0 and observed > size
-        if self._rules or raised or insured or self._was_insured:
-            self._act(RANK, 0)
-            need[:] = self._first_stage
-        if insured:
-            # Where rare results are very bad, an alternative leads until its first one. Only numbers can expose it.
-            need[[side for side in self.goal.edge() if side != NOBODY]] = _INSURANCE * math.sqrt(observed - size)
-        self._was_insured = insured
+        need = self.step.quota.need
+        self._act(WAIT, 0)
+        patience = self._take_stock(self.schedule, self.belief, self.goal, self.history, need)
         if self._rules:
             stops = [rule.review(self.belief, self.goal, self.history, need, self.step.barred) for rule in self._rules]
             self.stop = next(filter(None, stops), None)
             patience = int(min(patience, *(rule.patience() for rule in self._rules)))
-        self.next_review = observed + patience
+        self.next_review = self.observed + patience
         self._act(PLAN, 0)
-
-    def _raise_first_stage(self, fewest: int) -> bool:
-        """A few results can mislead far more than a normal tail allows, so everyone gets more as results mount."""
-        if fewest <= self._fewest:
-            return False
-        self._fewest = fewest
-        np.maximum(self._first_stage, fewest, out=self._first_stage)
-        return True
 
     def _act(self, action: int, subject: int) -> int:
         return self._run(self.step, self.history, self.observed, action, subject, self.plan.budget - self.observed, 1)
