@@ -1,8 +1,8 @@
 """The policies by name."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
-from typing import Any
+from dataclasses import dataclass, replace
+from typing import Any, overload
 
 import numpy as np
 
@@ -12,6 +12,7 @@ from nextbest.policies.auto import Auto
 from nextbest.policies.base import Chooser, JointRule, LocalRule
 from nextbest.policies.ei import ExpectedImprovement
 from nextbest.policies.equal import Equal
+from nextbest.policies.guard import GuardedFunction, guarded
 from nextbest.policies.ie import IntervalEstimation
 from nextbest.policies.kg import KnowledgeGradient
 from nextbest.policies.kg_star import KnowledgeGradientStar
@@ -25,6 +26,8 @@ from nextbest.policies.thompson import Thompson
 from nextbest.policies.top_two import TopTwo
 
 Builder = Callable[[Belief], Chooser]
+
+GUARDED = "guarded-"  # before any policy's name
 
 
 @dataclass(frozen=True)
@@ -76,7 +79,33 @@ POLICIES = {
 def find_policy(policy: str | Callable[..., Any]) -> Policy:
     if callable(policy):
         return Policy(_EQUAL, first_stage=0, function=policy)
-    if not isinstance(policy, str) or policy.lower() not in POLICIES:
-        hint = nearest(str(policy), POLICIES)
-        raise InputError(f"There is no policy {policy!r}.{hint} The policies are {', '.join(POLICIES)}.")
-    return POLICIES[policy.lower()]
+    name = policy.lower().removeprefix(GUARDED) if isinstance(policy, str) else None
+    if name not in POLICIES:
+        hint = nearest(str(name or policy), POLICIES)
+        raise InputError(
+            f"There is no policy {policy!r}.{hint} The policies are {', '.join(POLICIES)}, "
+            f"and those with {GUARDED!r} in front."
+        )
+    found = POLICIES[name]
+    if name == policy.lower():
+        return found
+    if name == "kn":
+        raise InputError("Policy 'kn' stops by itself, so it takes no guard. Use 'kn'.")
+    return replace(found, build=lambda belief: guarded(found.build(belief), belief))
+
+
+@overload
+def guard(policy: str) -> str: ...
+@overload
+def guard(policy: Callable[..., Any]) -> GuardedFunction: ...
+def guard(policy: str | Callable[..., Any]) -> str | GuardedFunction:
+    """Return a policy that is sure to converge, and otherwise chooses as `policy` does.
+
+    Of n trials over k alternatives, each gets at least ⌊√(n/k)/2⌋. A name gives a name, and a function a function.
+    """
+    if callable(policy):
+        return policy if isinstance(policy, GuardedFunction) else GuardedFunction(policy)
+    find_policy(policy)
+    name = GUARDED + policy.lower().removeprefix(GUARDED)
+    find_policy(name)
+    return name

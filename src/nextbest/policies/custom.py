@@ -1,8 +1,9 @@
 """A policy that the user wrote: a function from a belief and a random generator to an index."""
 
+import math
 import operator
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
@@ -11,15 +12,18 @@ from nextbest.beliefs.base import Belief, Model
 from nextbest.errors import InputError
 from nextbest.goals.base import Goal
 from nextbest.numerics.arrays import Flags, Floats
+from nextbest.numerics.jit import specialise
 from nextbest.numerics.tree import NOBODY
 from nextbest.policies.base import LEFT, Turn
 
+_INCREMENT = 0x5851F42D4C957F2D14057B7EF767814F  # of the generator: any odd number
 
-@dataclass(frozen=True)
+
+@dataclass(slots=True)
 class BeliefView:
     """What a user's policy sees. Larger is better, arrays have one entry per alternative, and pending trials count."""
 
-    _model: Model
+    _custom: "Custom"
     _belief: Belief
     _goal: Goal
     _turn: Turn
@@ -47,7 +51,7 @@ class BeliefView:
 
     @property
     def covariance(self) -> Floats:
-        return self._model.covariance(self._belief)
+        return self._custom.model.covariance(self._belief)
 
     @property
     def sample_mean(self) -> Floats:
@@ -77,13 +81,14 @@ class BeliefView:
     def knowledge_gradient(self, alternative: int, observations: float = 1) -> float:
         """The expected gain in the final decision from that many more observations of one alternative."""
         index = range(len(self._turn.available))[alternative]
-        return float(np.exp(self._belief.log_gain(self._goal, index, float(observations))))
+        log_gain = self._custom.call(self._belief, "log_gain", self._goal, index, float(observations))
+        return math.exp(log_gain)
 
     def sample(self, rng: np.random.Generator) -> Floats:
         """One draw of all the true values."""
         truth = np.empty(len(self._belief.mean))
-        self._turn.stream.seek(int(rng.integers(2**62)))
-        self._belief.draw(self._turn.stream, truth)
+        self._turn.stream.state[0] = rng.bit_generator.random_raw()
+        self._custom.call(self._belief, "draw", self._turn.stream, truth)
         return truth
 
 
@@ -99,17 +104,32 @@ class GoalView:
 class Custom:
     function: Callable[[BeliefView, np.random.Generator], Any]
     model: Model
+    _rng: np.random.Generator = field(default_factory=lambda: np.random.Generator(np.random.PCG64(0)))
+    _compiled: dict[str, Callable[..., Any]] = field(default_factory=dict)
 
     def choose(self, belief: Belief, goal: Goal, turn: Turn) -> int:
-        if not turn.available.any():
+        available = turn.available
+        if not available[0] and not available.any():
             return NOBODY
-        answer = self.function(BeliefView(self.model, belief, goal, turn), np.random.default_rng(turn.stream.state))
-        size = len(turn.available)
-        if not hasattr(answer, "__index__") or np.ndim(answer) or not 0 <= operator.index(answer) < size:
-            raise InputError(f"The policy returned {answer!r}. It must return an index from 0 to {size - 1}.")
-        if not turn.available[answer]:
+        # Moving a generator to this decision's place takes a tenth of the time of making one.
+        place = {"state": turn.stream.state.item() * (2**64 + 1), "inc": _INCREMENT}
+        self._rng.bit_generator.state = {"bit_generator": "PCG64", "state": place, "has_uint32": 0, "uinteger": 0}
+        answer = self.function(BeliefView(self, belief, goal, turn), self._rng)
+        try:
+            index = operator.index(answer)
+        except TypeError:
+            index = -1
+        if not 0 <= index < len(available):
+            raise InputError(f"The policy returned {answer!r}. It must return an index from 0 to {len(available) - 1}.")
+        if not available[index]:
             raise InputError(f"The policy chose {answer}, which cannot be measured now. See `belief.available`.")
-        return operator.index(answer)
+        return index
+
+    def call(self, belief: Belief, method: str, *arguments: Any) -> Any:
+        """Call a belief's method, working out the types only once. One model's beliefs and goals all share them."""
+        if method not in self._compiled:
+            self._compiled[method] = specialise(getattr(type(belief), method), belief, *arguments)
+        return self._compiled[method](belief, *arguments)
 
     def fill(self, belief: Belief, goal: Goal, turn: Turn, scores: Floats) -> None:
         """A function only names its choice, which scores 1."""

@@ -1,0 +1,5 @@
+"""Frazier and Powell's condition for convergence, as a test of any policy and as a repair."""
+
+from nextbest.policies.catalogue import guard
+
+__all__ = ["guard"]
