@@ -11,6 +11,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from nextbest.beliefs.base import Posterior
 from nextbest.beliefs.history import new_history
 from nextbest.numerics.arrays import Flags, Floats, Ints
 from nextbest.numerics.jit import specialise
@@ -141,6 +142,10 @@ class Search:
         self.step.quota.failures[alternative] += failed
         self.step.barred[alternative] |= bar
         self._act(RELEASE, alternative)
+
+    def posterior(self) -> Posterior:
+        """Uses up a search that has just been loaded without replay, and has nothing pending."""
+        return self.plan.model.posterior(self.belief)
 
     def is_chosen(self, alternative: int) -> bool:
         return self._chosen(self.goal, self.belief.mean, alternative)
