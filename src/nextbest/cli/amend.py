@@ -6,7 +6,7 @@ from typer import Argument, Option
 
 from nextbest.cli import options
 from nextbest.cli.arguments import StandardError, StudyFile, names_in, open_study, typed_number
-from nextbest.cli.output import answer
+from nextbest.cli.output import answer, subject_of
 from nextbest.errors import InputError
 
 if TYPE_CHECKING:
@@ -67,5 +67,5 @@ def _show(study: "Study", names: list[str], as_json: bool) -> None:
         state = (
             _STATES.get(trial.status) or f"now has the result {spell_result(trial.value or 0, trial.standard_error)}"
         )
-        lines.append(f"{trial.id}, of {trial.alternative_id}, {state}.")
+        lines.append(f"{trial.id}, of {subject_of(trial)}, {state}.")
     answer("\n".join(lines) or "Nothing is pending.", {"trials": [trial.to_dict() for trial in trials]}, as_json)

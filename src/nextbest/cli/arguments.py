@@ -18,6 +18,7 @@ StandardError = Annotated[
 PlateFile = Annotated[
     Path | None, Option("--out", "-o", metavar="FILE", help="Write the trials as a .csv or .xlsx sheet to fill in.")
 ]
+WhichTest = Annotated[str | None, Option("--test", metavar="NAME", help="The test, in a study with several.")]
 OwnPolicy = Annotated[
     str | None, Option("--policy", metavar="FILE.py:FUNCTION", help="Your own policy, if the study was made with one.")
 ]
@@ -42,7 +43,10 @@ class AsTyped(TyperCommand):
             elif is_option(word):
                 name = word.partition("=")[0]
                 listing = name if name in with_value and with_value[name].multiple else None
-                spelt += [word, *([next(words, "")] if word in with_value else [])]
+                spelt += [
+                    word,
+                    *([next(words, "") for _ in range(with_value[word].nargs)] if word in with_value else []),
+                ]
             elif listing and missing <= 0:
                 spelt += [listing, word]
             else:
@@ -66,6 +70,10 @@ def open_study(path: Path, policy: str | None = None) -> "Study":
     from nextbest.study.study import Study
 
     return Study.open(path, policy=policy_of(policy) if policy else None)
+
+
+def number_or_column(text: str | None) -> float | str | None:
+    return typed_number(text) if text and not text.strip("+-.,0123456789eE") and text.strip("eE") else text
 
 
 def typed_number(text: str | None) -> float | None:

@@ -19,7 +19,8 @@ _COLUMNS_LISTED = 10
 
 def ask(
     path: StudyFile,
-    n: Annotated[int, Option("-n", "--n", "--batch", metavar="N", min=1, help="How many trials.")] = 1,
+    n: Annotated[int | None, Option("-n", "--n", "--batch", metavar="N", min=1, help="How many trials.")] = None,
+    budget: Annotated[float | None, Option(metavar="COST", help="As many trials as cost this much in all.")] = None,
     out: PlateFile = None,
     preview: Annotated[bool, Option("--preview", help="Show the trials, and record nothing.")] = False,
     unavailable: Annotated[list[str] | None, Option(metavar="ID...", help="Pass these over, this time.")] = None,
@@ -32,14 +33,22 @@ def ask(
 
     \b
       nextbest ask lab.db -n 8 --out plate.xlsx
+      nextbest ask lab.db --budget 500 --out plate.xlsx
     """
-    from nextbest.study.study import NOTHING_LEFT
+    from nextbest.study.asking import MOST_ASKED, why_no_more
 
     study = open_study(path, policy)
-    trials = study.ask(n, unavailable=ids_in(study, unavailable or []), preview=preview, out=out)
+    barred = ids_in(study, unavailable or [])
+    trials = study.ask(
+        n or (MOST_ASKED if budget is not None else 1), budget=budget, unavailable=barred, preview=preview, out=out
+    )
     notes = []
-    if len(trials) < n:
-        notes.append(f"That is {len(trials):,} of the {n:,} asked for. " * bool(trials) + NOTHING_LEFT)
+    if not trials:
+        notes.append(why_no_more(study.campaign, budget))
+    elif budget is None and len(trials) < (n or 1):
+        notes.append(f"That is {len(trials):,} of the {n:,} asked for. {why_no_more(study.campaign)}")
+    if trials and (budget is not None or study.campaign.menu):
+        notes.append(f"The cost is {sum(trial.cost for trial in trials):,.10g} in all.")
     notes += asking_notes(path, preview and bool(trials), len(study.campaign.ledger.pending) - len(trials))
     _show(study, path, trials, out, notes, as_json)
 
@@ -68,10 +77,19 @@ def _show(study: "Study", path: Path, trials: list["Trial"], out: Path | None, n
     if trials and not as_json:
         cells = [alternatives.bench_cells(alternatives.index_of_id(trial.alternative_id)) for trial in trials]
         names = list(cells[0])[:_COLUMNS_LISTED]
+        of_tests = ["test", "cost"] if study.campaign.menu else []
         rows = [
-            [trial.id, trial.alternative_id, *map(own.get, names), trial.reason]
+            [
+                trial.id,
+                trial.alternative_id,
+                *[trial.test, f"{trial.cost:g}"][: len(of_tests)],
+                *map(own.get, names),
+                trial.reason,
+            ]
             for trial, own in zip(trials, cells, strict=True)
         ]
-        blocks.append(aligned(["trial", "id", *names, "reason"], rows, most=_ROWS_BESIDE_A_PLATE if out else None))
+        blocks.append(
+            aligned(["trial", "id", *of_tests, *names, "reason"], rows, most=_ROWS_BESIDE_A_PLATE if out else None)
+        )
     document = {"trials": [trial.to_dict() for trial in trials], "out": written, "notes": notes}
     answer("\n\n".join(filter(None, [*blocks, "\n".join(notes)])), document, as_json)

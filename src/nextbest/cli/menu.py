@@ -1,13 +1,51 @@
 """The `--test` option."""
 
-from typing import Annotated
+import re
+from typing import Annotated, Any
 
 from typer import Option
 
+from nextbest.errors import InputError
 from nextbest.menu import Test
 
-Tests = Annotated[list[str] | None, Option("--test", metavar="NAME:COST[:proxy]", help="A test to choose among.")]
+Tests = Annotated[
+    list[str] | None,
+    Option(
+        "--test",
+        metavar="NAME:COST",
+        help="A test to choose among. Add :proxy, :noise=X or :value=COLUMN. The cost and the noise may be columns.",
+    ),
+]
+
+_KEYWORDS = {"cost": "cost", "noise": "noise_sd", "noise_sd": "noise_sd", "noise-sd": "noise_sd", "value": "value"}
+# Other colons may be part of a column's name.
+_BETWEEN_PARTS = re.compile(rf":\s*(?=proxy\s*(?::|$)|(?:{'|'.join(_KEYWORDS)})=)", re.IGNORECASE)
+_STRAY_PART = re.compile(r"^[\d.,eE+-]*:|:$|=")
 
 
 def stated_tests(texts: list[str] | None) -> list[Test]:
-    return [Test(text) for text in texts or ()]
+    return [_parsed(text) for text in texts or ()]
+
+
+def _parsed(text: str) -> Test:
+    from nextbest.cli.arguments import number_or_column
+
+    head, *parts = _BETWEEN_PARTS.split(text.strip())
+    name, colon, cost = head.partition(":")
+    given: dict[str, Any] = {}
+    for part in [f"cost={cost}"] * bool(colon) + parts:
+        key, _, setting = (word.strip() for word in part.partition("="))
+        keyword = _KEYWORDS.get(key.lower(), "proxy")
+        if keyword in given or _STRAY_PART.search(setting) or bool(setting) == (keyword == "proxy") or ":" in key:
+            raise _unreadable(text)
+        given[keyword] = True if keyword == "proxy" else setting if keyword == "value" else number_or_column(setting)
+    if "cost" not in given or not name.strip():
+        raise _unreadable(text)
+    return Test(name, **given)
+
+
+def _unreadable(text: str) -> InputError:
+    return InputError(
+        f"--test {text!r} cannot be read. Write NAME:COST, then any of :proxy, :noise=X and :value=COLUMN, "
+        "as in --test assay:100 --test docking:0.1:proxy:noise=0."
+    )

@@ -1,16 +1,20 @@
 """`nextbest new`."""
 
-from functools import partial
+import shlex
 from pathlib import Path
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
 
 from nextbest.cli import options
-from nextbest.cli.arguments import names_in
 from nextbest.cli.menu import Tests
 from nextbest.cli.output import aligned, answer
+from nextbest.cli.source import Levels, stated_source
 from nextbest.errors import InputError
+from nextbest.menu import Test
+
+if TYPE_CHECKING:
+    from nextbest.tables import Candidates
 
 _COLUMNS_LISTED = 60
 
@@ -24,6 +28,7 @@ def new(
     ignore: options.Ignore = None,
     smiles: options.Smiles = None,
     sheet: options.Sheet = None,
+    levels: Levels = False,
     wide: Annotated[bool, Option("--wide", help="The table has a column of results for each candidate.")] = False,
     designs: Annotated[Path | None, Option(metavar="FILE", help="With --wide: a table that describes them.")] = None,
     minimize: options.Minimize = False,
@@ -55,6 +60,8 @@ def new(
 
     \b
       nextbest new lab.db candidates.xlsx --id compound --value yield --ignore notes price
+      nextbest new lab.db ligands.csv --smiles smiles --test assay:100 --test docking:1:proxy
+      nextbest new lab.db --levels factors.xlsx
       nextbest new ward.db replications.csv --wide --designs designs.csv --minimize
     """
     given = dict(locals())
@@ -64,20 +71,21 @@ def new(
 
     if designs and not wide:
         raise InputError("--designs describes the columns of a table in wide form. Add --wide, or leave it out.")
-    if wide and (value or features or ignore):
-        raise InputError("With --wide every column holds results. Leave out --value, --features and --ignore.")
-    is_column = partial(_is_column, candidates, sheet)
-    given["features"], given["ignore"] = (words and names_in(words, is_column) for words in (features, ignore))
-    if [name.lower() for name in given["features"] or ()] == ["none"]:
-        given["features"] = []
-    source: Any = read_wide(candidates, sheet=sheet, designs=designs, id=id) if wide else candidates
+    if wide and (value or features or ignore or smiles or tests or levels):
+        raise InputError(
+            "With --wide every column holds results. Leave out --value, --features, --ignore, --smiles, --test and "
+            "--levels."
+        )
+    source, given = stated_source(candidates, given)
+    if wide:
+        source = read_wide(candidates, sheet=sheet, designs=designs, id=id)
     campaign = Campaign.start(source, options.stated_problem(given), study, resume=False)
     read = campaign.reading
     assert read is not None
-    notes = list(read.notes)
-    if not value and not wide:
+    notes = [*read.notes, *_hints(read)]
+    if not (value or wide or levels or read.results):
         notes.append("No results were read. If a column holds some, start again with --value COLUMN.")
-    if read.id_column is None and read.ids[0] == "1":
+    if read.id_column is None and read.ids[0] == "1" and not levels:
         notes.append("No column is the id, so the alternatives are numbered from 1. To name them, use --id COLUMN.")
     measured = len({index for index, _ in read.results})
     lines = [
@@ -87,8 +95,9 @@ def new(
         "",
         aligned(["column", "taken to be"], list(read.roles.items()), most=_COLUMNS_LISTED),
         "",
+        *filter(None, [_tests_in_words(campaign.problem.tests)]),
         *notes,
-        f"Next: nextbest ask {study} -n 8 --out plate.xlsx",
+        f"Next: nextbest ask {study} {'--budget COST' if tests else '-n 8'} --out plate.xlsx",
     ]
     counts = {"n_alternatives": len(read.ids), "n_observations": len(read.results)}
     columns = {"id_column": read.id_column, "features": read.features, "columns": read.roles}
@@ -97,11 +106,22 @@ def new(
     )
 
 
-def _is_column(table: Path, sheet: str | None, name: str) -> bool:
-    from nextbest.tables import read_table
+def _hints(read: "Candidates") -> list[str]:
+    """Point out columns that could be put to better use."""
+    from nextbest.tables.candidates import NAMED_AFTER_TEST, SMILES
 
-    try:
-        read_table(table, sheet=sheet, expect=[name])
-    except InputError:
-        return False
-    return True
+    hints = []
+    for name, role in read.roles.items():
+        if "smiles" in name.casefold() and role not in (SMILES, "ignored", "empty"):
+            hints.append(f"To learn from the molecules in {name!r}, start again with --smiles {shlex.quote(name)}.")
+        if role == NAMED_AFTER_TEST:
+            hints.append(f"To use the results in {name!r}, start again with :value={name} after that test's cost.")
+    return hints
+
+
+def _tests_in_words(tests: tuple[Test, ...]) -> str:
+    def described(test: Test) -> str:
+        cost = f"in {test.cost!r}" if isinstance(test.cost, str) else f"{test.cost:g}"
+        return f"{test.name} ({'proxy, ' * test.proxy}cost {cost})"
+
+    return f"Tests: {', '.join(map(described, tests))}." if tests else ""

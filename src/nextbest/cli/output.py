@@ -14,6 +14,7 @@ from nextbest.errors import InputError
 
 if TYPE_CHECKING:
     from nextbest.study.result import Result
+    from nextbest.study.trial import Trial
 
 Arguments = ParamSpec("Arguments")
 
@@ -44,6 +45,10 @@ def aligned(names: Sequence[str], rows: Sequence[Sequence[Any]], most: int | Non
     widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
     table = "\n".join("  ".join(map(str.ljust, line, widths)).rstrip() for line in lines)
     return table + f"\nand {len(rows) - len(lines) + 1:,} more" * (len(rows) >= len(lines))
+
+
+def subject_of(trial: "Trial") -> str:
+    return trial.alternative_id + (f" ({trial.test})" if trial.test else "")
 
 
 def answer_run(result: "Result", as_json: bool) -> None:

@@ -10,6 +10,7 @@ from typer import Argument, Option
 from nextbest.cli import options
 from nextbest.cli.menu import Tests
 from nextbest.cli.output import answer_run, prints_to_stderr
+from nextbest.cli.source import Levels, stated_source
 from nextbest.errors import InputError
 
 
@@ -17,7 +18,7 @@ def run(
     designs: Annotated[Path, Argument(help="A table with a row for each design: CSV, TSV or xlsx.")],
     command: Annotated[list[str] | None, Argument(metavar="[-- COMMAND...]", show_default=False)] = None,
     function: Annotated[str | None, Option(metavar="FILE.py:NAME", help="A function of (design, rng).")] = None,
-    budget: Annotated[int | None, Option(metavar="N", help="The most trials to run.")] = None,
+    budget: Annotated[float | None, Option(metavar="N", help="The most trials, or with --test their cost.")] = None,
     confidence: options.Confidence = None,
     tolerance: options.Tolerance = None,
     observation_cost: options.ObservationCost = None,
@@ -44,6 +45,7 @@ def run(
     features: options.Features = None,
     ignore: options.Ignore = None,
     smiles: options.Smiles = None,
+    levels: Levels = False,
     sheet: options.Sheet = None,
     noise_sd: options.NoiseSd = None,
     prior_mean: options.PriorMean = None,
@@ -55,16 +57,17 @@ def run(
 ) -> None:
     """Find the best design by running a simulator.
 
-    The simulator is a Python function, or a command after --, in which {column} and {seed} are filled in. The command
-    runs without a shell, and the last line that it prints is the value.
+    The simulator is a Python function, or a command after --, in which {column}, {seed} and {test} are filled in. The
+    command runs without a shell, and the last line that it prints is the value.
 
     \b
       nextbest run designs.csv --budget 2000 --minimize -- python ward.py --beds {beds} --seed {seed}
       nextbest run designs.csv --function ward.py:simulate --confidence 0.95 --tolerance 0.5
+      nextbest run designs.csv --budget 500 --test 100:1 --test 1000:10 -- python ward.py --days {test} ...
     """
     given = dict(locals())
     from nextbest.report.destination import checked_destination
-    from nextbest.run.measures import Command, Measure, Simulation, load_function
+    from nextbest.run.measures import Command, Measure, Simulation, SimulationWithTests, load_function
     from nextbest.run.select import Run
 
     if (function is None) == (not command):
@@ -73,15 +76,16 @@ def run(
         checked_destination(report, path)
     settings = Run(budget, batch, time_limit, sys.stderr.isatty(), None, jobs, timeout, scheduler)
     with prints_to_stderr():
+        source, given = stated_source(designs, given)
         problem = options.stated_problem(given)
-        candidates = problem.read_table(designs)
+        candidates = problem.read_table(source)
         table, ids = candidates.table, candidates.ids
         if function:
-            measure: Measure = Simulation(load_function(function))
+            measure: Measure = (SimulationWithTests if tests else Simulation)(load_function(function))
             described, argument = f"by the function {function}", table.row
         else:
             own_id = table.match("id") is None
-            measure = Command(command or [], table.names + ["id"] * own_id)
+            measure = Command(command or [], table.names + ["id"] * own_id, tests=len(problem.tests))
             described = f"by the command {shlex.join(command or [])}"
 
             def argument(index: int) -> dict[str, str]:

@@ -7,15 +7,15 @@ from typing import TYPE_CHECKING, Annotated, Any
 from typer import Argument, Option
 
 from nextbest.cli import options
-from nextbest.cli.arguments import StandardError, StudyFile, is_option, open_study, typed_number
-from nextbest.cli.output import answer
+from nextbest.cli.arguments import StandardError, StudyFile, WhichTest, is_option, open_study, typed_number
+from nextbest.cli.output import answer, subject_of
 from nextbest.errors import InputError
 
 if TYPE_CHECKING:
     from nextbest.study.study import Study
     from nextbest.study.told import Told
 
-_WITH_VALUE = {"--id": "id", "--se": "standard_error", "--standard-error": "standard_error"}
+_WITH_VALUE = {"--id": "id", "--test": "test", "--se": "standard_error", "--standard-error": "standard_error"}
 _FORMS = "Give a plate (plate.csv), a trial and its result (T17 4.2), or an id and its result (--id 007 4.2)."
 
 
@@ -23,6 +23,7 @@ def tell(
     path: StudyFile,
     words: Annotated[list[str] | None, Argument(metavar="PLATE | TRIAL RESULT", show_default=False)] = None,
     id: Annotated[str | None, Option("--id", metavar="ID", help="Name the alternative, not the trial.")] = None,
+    test: WhichTest = None,
     standard_error: StandardError = None,
     failed: Annotated[bool, Option("--failed", help="The trial gave no result. A reason may follow.")] = False,
     sheet: options.Sheet = None,
@@ -38,6 +39,7 @@ def tell(
       nextbest tell lab.db plate.csv
       nextbest tell lab.db T17 -4.2 --standard-error 0.3
       nextbest tell lab.db --id 007 4,2
+      nextbest tell lab.db --id 007 --test docking -9.1
       nextbest tell lab.db T18 --failed "vial broke"
 
     For a tuner, add the input if it was not the suggested one, and leave out the trial if none was suggested.
@@ -47,21 +49,25 @@ def tell(
       nextbest tell oven.db T4 4.6 temperature=185
       nextbest tell oven.db 3.9 temperature=170 minutes=25
     """
+    from nextbest.study.telling import check_test, find_trial
+
     words = words or []
     study = open_study(path)
     if id is None and not failed and len(words) == 1 and not re.fullmatch(r"[Tt]\d+", words[0]):
         if standard_error is not None:
             raise InputError("For a plate, put the standard errors in a column called standard_error.")
-        told = study.tell_sheet(Path(words[0]), sheet=sheet, again=again)
+        told = study.tell_sheet(Path(words[0]), sheet=sheet, test=test, again=again)
         text = plate_summary(told)
     else:
         subject, *rest = ([] if id is None else [id]) + words or [""]
         if not subject or sheet or (standard_error is not None if failed else len(rest) != 1):
             raise InputError(_FORMS)
+        if id is None and test is not None:
+            check_test(study.campaign, find_trial(study.campaign, subject), test)
         if failed:
-            told, text = _fail(study, subject, id is not None, " ".join(rest))
+            told, text = _fail(study, subject, id is not None, test, " ".join(rest))
         else:
-            told, text = _tell_one(study, subject, id is not None, rest[0], typed_number(standard_error))
+            told, text = _tell_one(study, subject, id is not None, test, rest[0], typed_number(standard_error))
     ledger = study.campaign.ledger
     show_told(told, text, len(ledger.order), len(ledger.pending), as_json)
 
@@ -94,7 +100,9 @@ def plate_summary(told: "Told") -> str:
     return entered + f" Already told: {told.already_told:,}." * bool(told.already_told)
 
 
-def _tell_one(study: "Study", subject: str, is_id: bool, result: str, sd: float | None) -> tuple["Told", str]:
+def _tell_one(
+    study: "Study", subject: str, is_id: bool, test: str | None, result: str, sd: float | None
+) -> tuple["Told", str]:
     from nextbest.study.summary import trial_name
     from nextbest.study.telling import find_trial, spell_result
     from nextbest.study.told import Told
@@ -103,10 +111,10 @@ def _tell_one(study: "Study", subject: str, is_id: bool, result: str, sd: float 
     assert value is not None
     before, spelt = len(ledger.order), spell_result(value, sd)
     if is_id:
-        trial = study.observe(subject, value, standard_error=sd, answer_pending=True)
+        trial = study.observe(subject, value, test=test, standard_error=sd, answer_pending=True)
         notes = [] if trial.reason else [f"No trial of it was pending. If this is a mistake, retract {trial.id}."]
         kind = "a replicate of " if trial.replicate else ""
-        return Told([trial.id], notes=notes), f"Entered {spelt} for {kind}{trial.alternative_id}, as {trial.id}."
+        return Told([trial.id], notes=notes), f"Entered {spelt} for {kind}{subject_of(trial)}, as {trial.id}."
     study.tell(subject, value, standard_error=sd)
     name = trial_name(find_trial(study.campaign, subject))
     if len(study.campaign.ledger.order) == before:
@@ -114,15 +122,16 @@ def _tell_one(study: "Study", subject: str, is_id: bool, result: str, sd: float 
     return Told([name]), f"Entered {spelt} for {name}."
 
 
-def _fail(study: "Study", subject: str, is_id: bool, reason: str) -> tuple["Told", str]:
+def _fail(study: "Study", subject: str, is_id: bool, test: str | None, reason: str) -> tuple["Told", str]:
     from nextbest.study.summary import trial_name
-    from nextbest.study.telling import waiting_trials
+    from nextbest.study.telling import Waiting
     from nextbest.study.told import Told
 
     if is_id:
-        if not (waiting := waiting_trials(study.campaign)[study.campaign.alternatives.index_of_id(subject)]):
+        waiting, alternative = Waiting(study.campaign), study.campaign.alternatives.index_of_id(subject)
+        if (oldest := waiting.take(alternative, waiting.test_meant(alternative, test))) is None:
             raise InputError(f"No trial of {subject!r} is pending. To stop it being suggested, exclude it.")
-        subject = trial_name(waiting[-1])
+        subject = trial_name(oldest)
     study.fail(subject, reason or "no result")
     trial = study.trial(subject)
-    return Told([trial.id]), f"{trial.id}, of {trial.alternative_id}, is marked as failed. It may be suggested again."
+    return Told([trial.id]), f"{trial.id}, of {subject_of(trial)}, is marked as failed. It may be suggested again."

@@ -23,8 +23,8 @@ _MOST_ASKED = 10_000
 _NAMED = 8
 
 
-def ask(path: Path, n: int, out: Path | None, preview: bool, as_json: bool) -> None:
-    if n > _MOST_ASKED:
+def ask(path: Path, n: int | None, out: Path | None, preview: bool, as_json: bool) -> None:
+    if (n := n or 1) > _MOST_ASKED:
         raise InputError(f"-n is {n:,}. Ask a tuner for at most {_MOST_ASKED:,} periods at once.")
     if preview and out:
         raise InputError("A preview records no periods, so its plate could not be told. Leave out one of the two.")

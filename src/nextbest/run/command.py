@@ -26,15 +26,20 @@ class Command:
     """Measures by running `argv`, without a shell. The last non-empty line of its output is the value.
 
     `{column}` in an argument stands for the alternative's cell in that column, and `{seed}` for the trial's seed.
-    An alternative is a dict from column to text. `timeout` is in seconds.
+    An alternative is a dict from column to text. `timeout` is in seconds. With a number of `tests`, an alternative
+    comes paired with a test's name, for which `{test}` stands.
     """
 
-    def __init__(self, argv: Sequence[str], columns: Iterable[str], timeout: float | None = None) -> None:
+    def __init__(
+        self, argv: Sequence[str], columns: Iterable[str], timeout: float | None = None, tests: int = 0
+    ) -> None:
         if not argv:
             raise InputError("The command is empty. Give one, as in: -- python ward.py --beds {beds} --seed {seed}")
         check_timeout(timeout)
         self.timeout = timeout
-        self._template = Template(argv, columns)
+        self._template = Template(argv, [*columns, *["test"] * bool(tests)])
+        if tests > 1 and not self._template.uses("test"):
+            raise InputError("The command is not told which test to run. Put {test} in it, as in: --days {test}")
         self._trees = ProcessTrees()
         is_whole_line = " " in argv[0] and shutil.which(argv[0].partition(" ")[0])
         if is_whole_line or self._template.is_fixed(0):
@@ -45,8 +50,9 @@ class Command:
         """Whether the program is told the seed."""
         return self._template.uses_seed
 
-    def __call__(self, alternative: Mapping[str, object], seed: int) -> float:
-        argv = self._template.fill(alternative, seed)
+    def __call__(self, alternative: Mapping[str, object] | tuple[Mapping[str, object], str], seed: int) -> float:
+        cells = {**alternative[0], "test": alternative[1]} if isinstance(alternative, tuple) else alternative
+        argv = self._template.fill(cells, seed)
         # Unlike pipes, files hold any amount of output, and are not kept open by a process left in the background.
         with TemporaryFile() as stdout, TemporaryFile() as stderr:
             complaint = self._run(argv, stdout, stderr)

@@ -36,7 +36,10 @@ class Template:
 
     @property
     def uses_seed(self) -> bool:
-        return _SEED in self._columns.values()
+        return self.uses(_SEED)
+
+    def uses(self, column: str) -> bool:
+        return column in self._columns.values()
 
     def is_fixed(self, position: int) -> bool:
         """Whether the argument at `position` is the same in every trial."""

@@ -4,6 +4,7 @@ import math
 import time
 from typing import Self
 
+from nextbest.study import spending
 from nextbest.study.campaign import Campaign
 
 _SECONDS_BETWEEN = 0.1
@@ -16,7 +17,7 @@ class Progress:
         self._campaign, self._due = campaign, 0.0
         self._bar = progress.Progress(
             progress.BarColumn(),
-            progress.TextColumn("{task.completed:,.0f} trials"),
+            progress.TextColumn("{task.completed:,.0f} " + ("spent" if campaign.menu else "trials")),
             progress.TimeElapsedColumn(),
             progress.TextColumn("{task.description}", markup=False),
             console=console.Console(stderr=True),
@@ -40,4 +41,6 @@ class Progress:
     def _show(self) -> None:
         ledger = self._campaign.ledger
         failed = f"{len(ledger.errors):,} failed" * bool(ledger.errors)
-        self._bar.update(self._task, completed=len(ledger.order) + len(ledger.errors), description=failed)
+        menu = self._campaign.menu
+        completed = spending.total(ledger, menu) if menu else len(ledger.order) + len(ledger.errors)
+        self._bar.update(self._task, completed=completed, description=failed)

@@ -11,14 +11,15 @@ from typing import Any
 
 from nextbest.errors import InputError
 from nextbest.numerics.tree import NOBODY
-from nextbest.run.measures import Command, Measure, Outcome, Simulation, attempt
+from nextbest.run.measures import Command, Measure, Outcome, Simulation, SimulationWithTests, attempt
 from nextbest.run.progress import Progress
 from nextbest.run.workers import Workers, WorkersLostError, open_workers
 from nextbest.stopping.base import Stop
-from nextbest.study import checks
+from nextbest.study import checks, spending
 from nextbest.study.campaign import Campaign, FilePath
 from nextbest.study.identity import describe_function
 from nextbest.study.ledger import Event
+from nextbest.study.menu import noise_sd_of
 from nextbest.study.problem import Problem
 from nextbest.study.result import Result
 from nextbest.study.summary import summarise
@@ -29,10 +30,10 @@ _HOPELESS = 20  # failures before the first result
 
 
 def select(
-    simulate: Callable[[Any, Any], Any],
+    simulate: Callable[..., Any],
     alternatives: Any,
     *,
-    budget: int | None = None,
+    budget: float | None = None,
     batch: int | None = None,
     executor: Any = None,
     jobs: int = 1,
@@ -49,6 +50,7 @@ def select(
 
     It stops at the `budget` of calls, at `confidence` with `tolerance`, when observations are not worth their
     `observation_cost`, after `time_limit` seconds, or on Ctrl-C. docs/reference.md lists the keywords.
+    With `tests`, it calls `simulate(alternative, rng, test)` with a test's name, and the budget is in cost.
     """
     if not callable(simulate):
         raise InputError(
@@ -56,15 +58,17 @@ def select(
         )
     run = Run(budget, batch, time_limit, progress, executor, jobs, timeout)
     described = f"by the function {describe_function(simulate)}"
-    campaign = run.start(alternatives, Problem.of(problem), path, described)
-    return run.drive(campaign, Simulation(simulate), campaign.alternatives.get)
+    stated = Problem.of(problem)
+    measure = SimulationWithTests(simulate) if stated.tests else Simulation(simulate)
+    campaign = run.start(alternatives, stated, path, described)
+    return run.drive(campaign, measure, campaign.alternatives.get)
 
 
 @dataclass(frozen=True)
 class Run:
     """How trials are run and when they end, apart from what they are about."""
 
-    budget: int | None = None
+    budget: float | None = None
     batch: int | None = None
     time_limit: float | None = None
     progress: bool = False
@@ -74,7 +78,14 @@ class Run:
     scheduler: str | None = None
 
     def start(self, alternatives: Any, problem: Problem, path: FilePath | None, measure: str) -> Campaign:
-        budget = math.inf if self.budget is None else checks.whole("budget", self.budget, least=0)
+        budget = math.inf
+        if self.budget is not None:
+            in_cost = problem.tests and self.budget != 0
+            budget = (
+                checks.number("budget", self.budget, above=0)
+                if in_cost
+                else checks.whole("budget", self.budget, least=0)
+            )
         if self.batch is not None:
             checks.whole("batch", self.batch, least=1)
         if self.time_limit is not None:
@@ -92,7 +103,7 @@ class Run:
         return campaign
 
     def drive(self, campaign: Campaign, measure: Measure, argument: Callable[[int], Any]) -> Result:
-        """`argument` turns an alternative's index into what `measure` takes."""
+        """`argument` turns an alternative's index into what `measure` takes, which with tests is paired with a name."""
         where = {"executor": self.executor, "jobs": self.jobs, "timeout": self.timeout, "scheduler": self.scheduler}
         in_process = (self.executor, self.jobs, self.timeout, self.scheduler) == (None, 1, None, None)
         in_process &= not isinstance(measure, Command)  # its processes must be ended with the run
@@ -118,7 +129,8 @@ class Run:
 
 
 def _check_ends(problem: Problem) -> None:
-    if problem.noise_sd is not None and isinstance(problem.noise_sd, int | float) and not problem.noise_sd:
+    noises = [noise_sd_of(test, problem) for test in problem.tests] or [problem.noise_sd]
+    if all(isinstance(sd, int | float) and not sd for sd in noises):
         return
     if problem.confidence is None and problem.observation_cost is None:
         raise InputError(
@@ -139,6 +151,8 @@ class _Loop:
         self._window = int(run.batch or (_QUEUE_AHEAD * workers.size if workers and workers.size > 1 else 1))
         self._deadline = math.inf if run.time_limit is None else time.monotonic() + run.time_limit
         self._queue: deque[tuple[int, Callable[[], Outcome]]] = deque()
+        self._menu = campaign.menu
+        self._left = campaign.budget - spending.total(campaign.ledger, self._menu)
 
     def until_stopped(self, progress: Progress | None) -> Stop:
         campaign, queue, ledger = self._campaign, self._queue, self._campaign.ledger
@@ -152,16 +166,17 @@ class _Loop:
                 return search.stop
             if self._deadline < math.inf and time.monotonic() > self._deadline:
                 return Stop("time limit")
-            if alone and not queue and ledger.spent < campaign.budget and (alternative := search.ask()) != NOBODY:
+            if alone and not queue and self._left > 0 and (alternative := search.ask()) != NOBODY:
                 # The usual case skips the queue, which would cost as much as the decision.
-                trial = campaign.begin(alternative)
+                trial = self._begin(alternative, search.test)
                 campaign.save()
-                value, error = attempt(self._measure, self._argument(alternative), campaign.seed(trial))
+                value, error = attempt(self._measure, self._subject(trial), campaign.seed(trial))
             else:
                 if not (queue and self._in_rounds):
                     self._top_up()
                 if not queue:
-                    return Stop("budget" if ledger.spent >= campaign.budget else "exhausted")
+                    dearest = 1 if self._menu is None else self._menu.cost.max()
+                    return Stop("budget" if self._left < dearest else "exhausted")
                 campaign.save()
                 trial, outcome = queue.popleft()
                 value, error = outcome()
@@ -176,19 +191,30 @@ class _Loop:
                 progress.update()
 
     def _top_up(self) -> None:
-        campaign = self._campaign
-        room = int(min(self._window - len(self._queue), campaign.budget - campaign.ledger.spent))
-        trials = [campaign.begin(alternative) for alternative in campaign.search.ask_batch(room)]
+        campaign, search = self._campaign, self._campaign.search
+        room = self._window - len(self._queue)
+        if self._menu is None or self._left <= 0:  # with tests, the search offers only what fits
+            room = int(min(room, self._left))
+        trials = [self._begin(alternative, search.test) for alternative in search.ask_batch(room)]
         campaign.save()
         for trial in trials:
             self._launch(trial)
+
+    def _begin(self, alternative: int, test: int) -> int:
+        self._left -= spending.cost_of(self._menu, alternative, test)
+        return self._campaign.begin(alternative, test)
+
+    def _subject(self, trial: int) -> Any:
+        ledger = self._campaign.ledger
+        argument = self._argument(ledger.alternative[trial])
+        return argument if self._menu is None else (argument, self._menu.names[ledger.test[trial]])
 
     def _launch(self, trial: int) -> None:
         campaign = self._campaign
         if trial in campaign.ledger.arrived:
             self._queue.append((trial, partial(campaign.ledger.arrived.pop, trial)))
             return
-        arguments = self._argument(campaign.ledger.alternative[trial]), campaign.seed(trial)
+        arguments = self._subject(trial), campaign.seed(trial)
         keep = partial(campaign.keep, trial) if campaign.store and self._window > 1 else None
         if self._workers:
             self._queue.append((trial, self._workers.submit(*arguments, keep).result))

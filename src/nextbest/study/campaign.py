@@ -8,35 +8,35 @@ from dataclasses import replace
 from functools import cached_property
 from typing import Any
 
-import numpy as np
-
+from nextbest.beliefs.menu import Menu
 from nextbest.errors import InputError
 from nextbest.study import alternatives as stored_alternatives
-from nextbest.study import identity, snapshot
+from nextbest.study import identity, seeds, snapshot, spending
+from nextbest.study import replay as replaying
 from nextbest.study.alternatives import Listed
-from nextbest.study.ledger import FAILED, Event, Ledger
+from nextbest.study.ledger import Event, Ledger
+from nextbest.study.menu import main_first, make_menu
 from nextbest.study.plan import Plan
 from nextbest.study.problem import OWN_POLICY, Problem
-from nextbest.study.search import Results, Search
-from nextbest.study.setup import make_plan, make_rules
+from nextbest.study.search import Search
+from nextbest.study.setup import make_plan
 from nextbest.study.store import FilePath as FilePath
 from nextbest.study.store import Store, TakenError
 from nextbest.tables import Candidates
 
-_SEED_MASK = 2**31 - 1  # the largest seed that every simulator takes
 _SNAPSHOT_AFTER = 4000  # lines of log, or a hundredth of them if that is more
 
 
 class Campaign:
     def __init__(self, problem: Problem, size: int, store: Store | None = None) -> None:
         self.problem, self.store = problem, store
-        self.ledger = Ledger(size)
-        self.budget = float("inf")
+        self.ledger = Ledger(size, [test.proxy for test in problem.tests])
+        self.budget = float("inf")  # in cost
         self.reading: Candidates | None = None  # how the table was read, if that happened in this process
         self.lock = threading.RLock()
         self._first_size, self._snapshot_line = size, 0
         self._sign, self._shares_streams = problem.sign, problem.shares_streams
-        self._first_seed = int(np.random.SeedSequence(problem.seed).generate_state(1)[0])
+        self._first_seed = seeds.first_seed(problem.seed)
         self._search: Search | None = None
         self._unsaved: list[Event] = []
         self._is_warm = False
@@ -49,6 +49,7 @@ class Campaign:
         if path is not None and not resume and Store.is_taken(path):
             raise TakenError(path)
         alternatives, reading = problem.read(source)
+        problem = replace(problem, tests=main_first(problem.tests, alternatives))
         if path is None or not Store.is_taken(path):
             campaign = cls(problem.seeded(), len(alternatives))
             campaign.alternatives, campaign.reading = alternatives, reading
@@ -94,6 +95,11 @@ class Campaign:
     def plan(self) -> Plan:
         return make_plan(self.problem, self.alternatives)
 
+    @cached_property
+    def menu(self) -> Menu | None:
+        """The plan's, without the work of making a model."""
+        return make_menu(self.problem, self.alternatives) if self.problem.tests else None
+
     @property
     def search(self) -> Search:
         """The search as it stands after taking the results one by one."""
@@ -101,67 +107,45 @@ class Campaign:
             self._search = self.new_search(replay=True)
         return self._search
 
-    def new_search(self, *, replay: bool = False, unavailable: Sequence[int] = ()) -> Search:
+    def new_search(
+        self, *, replay: bool = False, unavailable: Sequence[int] = (), budget: float | None = None
+    ) -> Search:
         """A search of its own for the caller; unless `replay`, fitted to all the results at once."""
-        search = self.fit(self.plan, replay=replay, unavailable=unavailable)
-        for trial in self.ledger.with_status(FAILED):
-            search.reserve(self.ledger.alternative[trial])
-            search.release(self.ledger.alternative[trial], failed=True)
-        for trial in self.ledger.pending:
-            search.reserve(self.ledger.alternative[trial])
+        search = replaying.fitted(self.problem, self._funded(self.plan, budget), self.ledger, replay, unavailable, None)
+        replaying.add_unfinished(search, self.ledger)
         return search
 
-    def fit(
-        self, plan: Plan, *, replay: bool = False, unavailable: Sequence[int] = (), first: int | None = None
-    ) -> Search:
+    def fit(self, plan: Plan, *, first: int | None = None) -> Search:
         """A search that knows the results, or the `first` so many, and nothing of other trials."""
-        ledger, plan = self.ledger, replace(plan, budget=self.budget + self.ledger.asked.count(0))
-        set_aside = sorted(ledger.set_aside, key=ledger.given_up.__getitem__)
-        eligible = ~ledger.flags([*ledger.excluded, *([] if replay else set_aside)])
-        search = Search(plan, make_rules(self.problem, plan), eligible, ledger.flags([*ledger.given_up, *unavailable]))
-        told = ledger.told[:first]
-        stated = np.zeros(len(ledger))
-        stated[list(ledger.sd)] = np.square(list(ledger.sd.values()))
-        seeded = np.array(ledger.seeded, np.bool_) & self._learns_sharing
-        columns = (
-            ledger.alternative,
-            ledger.replication,
-            self._sign * np.array(ledger.value),
-            stated,
-            seeded,
-            np.zeros(len(ledger), np.int64),
-        )
-        results = Results(*(np.array(column)[told] for column in columns))
-        for alternative in set_aside * replay:  # each at the moment when a running search would have heard of it
-            search.load(Results._make(column[: ledger.given_up[alternative]] for column in results), replay=True)
-            search.goal.eligible[alternative] = False
-        search.load(results, replay=replay)
-        return search
+        return replaying.fitted(self.problem, self._funded(plan), self.ledger, False, (), first)
+
+    def _funded(self, plan: Plan, budget: float | None = None) -> Plan:
+        free = spending.unasked(self.ledger, plan.menu)
+        return replace(plan, budget=(self.budget if budget is None else budget) + free)
 
     @cached_property
     def _learns_sharing(self) -> bool:
         return self._shares_streams and self.plan.model.learns_sharing
 
     def seed(self, trial: int) -> int:
-        """A one-to-one scramble, so that streams never repeat and neighbouring ones are unrelated."""
-        word = (self._first_seed + (self.ledger.replication[trial] if self._shares_streams else trial)) & _SEED_MASK
-        word = (word ^ word >> 16) * 0x45D9F3B & _SEED_MASK
-        word = (word ^ word >> 15) * 0x2C1B3C6D & _SEED_MASK
-        return word ^ word >> 16
+        """Where streams are shared, each replication of each test has one for all alternatives."""
+        ledger = self.ledger
+        stream = ledger.slot(ledger.replication[trial], ledger.test[trial]) if self._shares_streams else trial
+        return seeds.scrambled(self._first_seed + stream)
 
-    def begin(self, alternative: int, reason: str | None = None, *, reserved: bool = True) -> int:
+    def begin(self, alternative: int, test: int = 0, reason: str | None = None, *, reserved: bool = True) -> int:
         """Record a new trial, which the running search has `reserved` if it made the choice."""
         ledger = self.ledger
         if self._search and not reserved:
-            self._search.reserve(alternative)
-        replication = ledger.next_replication[alternative]
+            self._search.reserve(alternative, test)
+        replication = ledger.next_replication[ledger.slot(alternative, test)]
         if not ledger.order:  # until something works, the fault may be in one replication's stream
             replication = max(replication, len(ledger.errors))
-        trial = ledger.open(alternative, replication)
+        trial = ledger.open(alternative, replication, test)
         if reason:
             ledger.notes[trial] = reason
         if self.store:
-            self._unsaved.append(Event("ask", trial, alternative, ledger.replication[trial], note=reason))
+            self._unsaved.append(Event("ask", trial, alternative, replication, note=reason, test=test or None))
         return trial
 
     def finish(self, trial: int, value: float, sd: float | None = None, sheet: str | None = None) -> None:
@@ -191,7 +175,7 @@ class Campaign:
             return
         seeded = ledger.seeded[trial] and self._learns_sharing
         value, stated = self._sign * ledger.value[trial], ledger.sd.get(trial, 0.0) ** 2
-        search.tell(alternative, value, ledger.replication[trial], bool(seeded), stated, pending)
+        search.tell(alternative, value, ledger.replication[trial], bool(seeded), stated, pending, ledger.test[trial])
 
     def _apply(self, events: Sequence[Event]) -> None:
         """Keep the search in step where that is cheap. Otherwise drop it, to be rebuilt from the ledger."""
@@ -206,18 +190,15 @@ class Campaign:
             ledger.apply([event])
             if (search := self._search) is None or event.trial is None:
                 continue
-            alternative = ledger.alternative[event.trial]
             if event.kind == "ask":
-                search.reserve(alternative)
+                search.reserve(ledger.alternative[event.trial], ledger.test[event.trial])
             elif event.kind == "fail":
-                search.release(alternative, failed=True, bar=alternative in ledger.given_up)
-                if alternative in ledger.given_up and not ledger.results[alternative]:
-                    search.goal.eligible[alternative] = False  # from its next review on
+                replaying.add_failure(search, ledger, event.trial)
             elif event.kind != "arrive":
                 self._tell(search, event.trial, event.kind == "tell")
 
     def _forget_alternatives(self) -> None:
-        for name in ("alternatives", "plan"):
+        for name in ("alternatives", "plan", "menu"):
             vars(self).pop(name, None)
 
     def catch_up(self) -> None:
@@ -241,7 +222,7 @@ class Campaign:
                 raise
 
     def _start_over(self, store: Store) -> None:
-        store.lines_read, self.ledger, self._search = 0, Ledger(self._first_size), None
+        store.lines_read, self.ledger, self._search = 0, Ledger(self._first_size, self.ledger.proxy), None
         self._forget_alternatives()
 
     @contextmanager

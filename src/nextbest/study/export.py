@@ -7,7 +7,7 @@ from typing import Any
 from nextbest.errors import InputError
 from nextbest.study.campaign import Campaign, FilePath
 from nextbest.study.ledger import DONE, STATUS_NAMES
-from nextbest.study.plates import apart_from, holds_only
+from nextbest.study.plates import apart_from, holds_only, test_cells
 from nextbest.study.store import Store
 from nextbest.study.summary import summarise, trial_name
 from nextbest.tables import write_sheet
@@ -38,10 +38,13 @@ def _results(campaign: Campaign) -> Columns:
     ledger, alternatives = campaign.ledger, campaign.alternatives
     trials = ledger.with_status(DONE)
     owners = [ledger.alternative[trial] for trial in trials]
-    cells = {index: apart_from(_OF_RESULTS, alternatives.bench_cells(index)) for index in (0, *set(owners))}
+    of_tests = ("test", "cost") if campaign.menu else ()
+    tests = [test_cells(campaign, trial) for trial in trials]
+    cells = {index: apart_from(_OF_RESULTS + of_tests, alternatives.bench_cells(index)) for index in (0, *set(owners))}
     return {
         "trial": list(map(trial_name, trials)),
         "id": list(map(alternatives.id, owners)),
+        **{name: [test[name] for test in tests] for name in of_tests},
         **{name: [cells[index].get(name) for index in owners] for name in cells[0]},
         "replicate": ["yes" if ledger.replication[trial] else "no" for trial in trials],
         "seed": [campaign.seed(trial) if ledger.asked[trial] else None for trial in trials],
@@ -63,12 +66,15 @@ def _log(campaign: Campaign) -> Columns:
     if campaign.store is None:
         raise InputError("Only a study with a path keeps a log.")
     ledger, rows = campaign.ledger, []
-    for line, (time, (kind, trial, alternative, _, value, sd, note)) in enumerate(campaign.store.timed_events(), 1):
-        name = status = None
+    for line, (time, (kind, trial, alternative, _, value, sd, note, _)) in enumerate(campaign.store.timed_events(), 1):
+        name = status = test = None
         if trial is not None:
             name, status, alternative = trial_name(trial), STATUS_NAMES[ledger.status[trial]], ledger.alternative[trial]
+            test = test_cells(campaign, trial).get("test")
         if kind == "add":
             alternative, note = None, f"{alternative} alternatives in all"
         owner = None if alternative is None else campaign.alternatives.id(alternative)
-        rows.append((line, time, kind, name, owner, value, sd, note, status))
-    return {name: [row[position] for row in rows] for position, name in enumerate(_OF_LOG)}
+        rows.append((line, time, kind, name, owner, value, sd, note, status, test))
+    return {
+        name: [row[position] for row in rows] for position, name in enumerate(_OF_LOG + ("test",) * bool(campaign.menu))
+    }

@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+from collections import Counter
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -24,16 +25,22 @@ def describe_study(problem: Problem, alternatives: Listed, reading: Candidates |
     }
 
 
-def first_results(problem: Problem, reading: Candidates) -> list[Event]:
-    events, counts = [], [0] * len(reading.ids)
-    for trial, (alternative, value) in enumerate(reading.results):
+def first_results(
+    problem: Problem, reading: Candidates, first_trial: int = 0, first_alternative: int = 0, sheet: str = "first sheet"
+) -> list[Event]:
+    """The results that a table of alternatives came with."""
+    events, counts = [], Counter[tuple[int, int]]()
+    names = [test.name for test in problem.tests]
+    for position, (row, value) in enumerate(reading.results):
         if refusal := problem.refusal(value):
-            raise InputError(f"A result of {reading.ids[alternative]!r} in {reading.table.origin}: {refusal}.")
+            raise InputError(f"A result of {reading.ids[row]!r} in {reading.table.origin}: {refusal}.")
+        trial, alternative = first_trial + position, first_alternative + row
         if reading.replications is None:
-            events.append(Event("observe", trial, alternative, counts[alternative], value, note="first sheet"))
-            counts[alternative] += 1
+            test = names.index(reading.tests[position]) if reading.tests else 0
+            events.append(Event("observe", trial, alternative, counts[row, test], value, None, sheet, test or None))
+            counts[row, test] += 1
         else:
-            events.append(Event("import", trial, alternative, reading.replications[trial], value))
+            events.append(Event("import", trial, alternative, reading.replications[position], value))
     return events
 
 
@@ -75,5 +82,5 @@ def _literal(value: Any) -> str:
 
 
 def _fingerprint(alternatives: Listed, reading: Candidates | None) -> str:
-    results = json.dumps(reading.results if reading else [])
+    results = json.dumps([*reading.results, *reading.tests] if reading else [])
     return hashlib.sha256((alternatives.fingerprint() + results).encode()).hexdigest()

@@ -1,26 +1,91 @@
 """Checks the user's tests, and lays them out for a search."""
 
-from typing import TYPE_CHECKING
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from nextbest.beliefs.menu import Menu
+from nextbest.errors import InputError
 from nextbest.menu import Test
+from nextbest.numerics.arrays import Floats
 from nextbest.study import checks
-from nextbest.study.alternatives import Listed
+from nextbest.study.alternatives import Listed, Rows
+from nextbest.tables.cells import first_repeat, fold, id_text
 
 if TYPE_CHECKING:
     from nextbest.study.problem import Problem
 
+MOST_TESTS = 20
+
 
 def checked_tests(problem: "Problem") -> tuple[Test, ...]:
-    """The problem's tests with the main one first: the dearest that is not a proxy."""
-    return tuple(sorted(problem.tests or (), key=lambda test: test.proxy))
+    """The problem's tests with the main one first, as far as can be told without the table."""
+    given: Any = () if problem.tests is None else problem.tests
+    is_list = isinstance(given, Iterable) and not isinstance(given, str)
+    tests = [_checked(test) for test in (given if is_list else [given])]
+    if not tests:
+        return ()
+    if len(tests) > MOST_TESTS:
+        raise InputError(f"There are {len(tests):,} tests. Give at most {MOST_TESTS}.")
+    if repeated := first_repeat(fold(test.name) for test in tests):
+        raise InputError(f"Two tests are called {repeated!r}. Give each a name of its own.")
+    if all(test.proxy for test in tests):
+        raise InputError("Every test is a proxy. Add the one that measures the real outcome, without proxy.")
+    _check_combination(problem)
+    return main_first(tests)
+
+
+def _checked(test: Any) -> Test:
+    if not isinstance(test, Test):
+        raise InputError(f"tests holds {test!r}. Give a list such as [Test('assay', cost=100), Test('docking', ...)].")
+    if not isinstance(test.name, str) or not id_text(test.name):
+        raise InputError(f"A test's name is {test.name!r}. Give text, such as 'assay' or '1000'.")
+    if test.proxy not in (True, False):
+        raise InputError(f"proxy is {test.proxy!r} for the test {test.name!r}. Give True or False.")
+    if not isinstance(test.value, str | None):
+        raise InputError(f"value is {test.value!r:.60} for the test {test.name!r}. Give the name of a column.")
+    if test.cost is None or (np.isscalar(test.cost) and not isinstance(test.cost, str)):
+        checks.number(f"The cost of {test.name!r}", test.cost, above=0)
+    return replace(test, name=id_text(test.name), proxy=bool(test.proxy))
+
+
+def _check_combination(problem: "Problem") -> None:
+    if problem.outcome != "real":
+        raise InputError(
+            f"Tests need outcome='real', not {problem.outcome!r}. Give each result as a share or a mean, "
+            "or leave out the tests."
+        )
+    if problem.prior is not None and problem.prior.covariance is not None:
+        raise InputError("Tests do not work with a prior covariance. Give Prior(mean, sd), with features in a table.")
+    if str(problem.policy).lower() == "kn":
+        raise InputError("Policy 'kn' cannot choose among tests. Use 'auto', with a budget.")
+    if problem.confidence is not None:
+        raise InputError(
+            "A confidence cannot be guaranteed with tests. Give a budget and a tolerance, and read probability_good; "
+            "or confirm the leaders afterwards in a study without tests."
+        )
+
+
+def main_first(tests: Sequence[Test], alternatives: Listed | None = None) -> tuple[Test, ...]:
+    """Put first the dearest test that is not a proxy. Without the `alternatives`, costs in columns are not compared."""
+    real = [test for test in tests if not test.proxy]
+    if alternatives is not None:
+        real.sort(key=lambda test: -_costs(test, alternatives).mean())
+    elif not any(isinstance(test.cost, str) for test in real):
+        real.sort(key=lambda test: -checks.as_array(f"The cost of {test.name!r}", test.cost).mean())
+    return (*real[:1], *(test for test in tests if test is not real[0]))
 
 
 def columns_of(tests: tuple[Test, ...]) -> list[str]:
     """The columns of the table that the tests put to use."""
-    return [name for test in tests for name in (test.cost, test.noise_sd) if isinstance(name, str)]
+    return [name for test in tests for name in test.columns]
+
+
+def noise_sd_of(test: Test, problem: "Problem") -> Any:
+    """The problem's own noise is in the real outcome's units, which a proxy need not share."""
+    return problem.noise_sd if test.noise_sd is None and not test.proxy else test.noise_sd
 
 
 def make_menu(problem: "Problem", alternatives: Listed) -> Menu | None:
@@ -28,9 +93,20 @@ def make_menu(problem: "Problem", alternatives: Listed) -> Menu | None:
         return None
     cost, noise = np.full((2, len(problem.tests), len(alternatives)), np.nan)
     for row, test in enumerate(problem.tests):
-        cost[row] = checks.per_alternative(f"The cost of {test.name!r}", test.cost, alternatives, least=0)
-        sd = problem.noise_sd if test.noise_sd is None and not test.proxy else test.noise_sd
-        if sd is not None:
+        if test.value is not None and not isinstance(alternatives, Rows):
+            raise InputError(
+                f"The test {test.name!r} has its results in a column, but the alternatives are not a table."
+            )
+        cost[row] = _costs(test, alternatives)
+        if (sd := noise_sd_of(test, problem)) is not None:
             noise[row] = checks.per_alternative(f"The noise_sd of {test.name!r}", sd, alternatives, least=0) ** 2
     names = tuple(test.name for test in problem.tests)
     return Menu(names, cost, noise, np.array([test.proxy for test in problem.tests]))
+
+
+def _costs(test: Test, alternatives: Listed) -> Floats:
+    costs = checks.per_alternative(f"The cost of {test.name!r}", test.cost, alternatives)
+    if costs.min() <= 0:
+        where = alternatives.id(int(costs.argmin()))
+        raise InputError(f"The cost of {test.name!r} is {costs.min():g} for {where!r}. Give a number above 0.")
+    return costs

@@ -8,6 +8,7 @@ from nextbest.errors import InputError
 from nextbest.study.campaign import Campaign, FilePath
 from nextbest.study.ledger import PENDING
 from nextbest.study.sheets import read_sheet, trial_of, was_told
+from nextbest.study.spending import cost_of
 from nextbest.study.summary import trial_name
 from nextbest.tables import read_table, write_sheet
 from nextbest.tables.cells import fold
@@ -22,13 +23,23 @@ def plate_rows(campaign: Campaign, trials: Sequence[int]) -> list[dict[str, Any]
         {
             "trial": trial_name(trial),
             "id": alternatives.id(ledger.alternative[trial]),
-            **apart_from(_OWN, alternatives.bench_cells(ledger.alternative[trial])),
+            **(test := test_cells(campaign, trial)),
+            **apart_from((*_OWN, *test), alternatives.bench_cells(ledger.alternative[trial])),
             "replicate": "yes" if ledger.replication[trial] else "no",
             "reason": ledger.notes.get(trial),
             "result": None,
         }
         for trial in trials
     ]
+
+
+def test_cells(campaign: Campaign, trial: int) -> dict[str, Any]:
+    """A trial's test and its cost, in a study with tests."""
+    if (menu := campaign.menu) is None:
+        return {}
+    test = campaign.ledger.test[trial]
+    cost = cost_of(menu, campaign.ledger.alternative[trial], test)
+    return {"test": menu.names[test], "cost": int(cost) if cost.is_integer() else cost}
 
 
 def apart_from(names: Sequence[str], cells: dict[str, Any]) -> dict[str, Any]:

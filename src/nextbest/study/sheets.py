@@ -9,11 +9,12 @@ from nextbest.study.campaign import Campaign, FilePath
 from nextbest.study.display import counted
 from nextbest.study.ledger import DONE
 from nextbest.study.summary import trial_name
-from nextbest.study.telling import check_unchanged, checked_result, find_trial, record_result, waiting_trials
+from nextbest.study.telling import Waiting, check_test, check_unchanged, checked_result, find_trial, record_result
 from nextbest.study.told import Told, is_same
 from nextbest.tables import Plate, PlateRow, read_plate
+from nextbest.tables.results import find_test
 
-Key = tuple[int, str]  # an alternative, and a value to the digits that survive a spreadsheet
+Key = tuple[int, str]  # a slot of the ledger, and a value to the digits that survive a spreadsheet
 
 _DATE_OR_TIME = re.compile(r"\d+[-/.:]\d+[-/.:T\d APM]*|\d\d?[-./ ]+\w{3,4}\.?([-/ ]\d+)?|\w{3,4}[-./ ]+\d{2}(\d\d)?")
 _MISTAKEN_FOR_DATE = re.compile(
@@ -24,7 +25,7 @@ _MISTAKEN_FOR_DATE = re.compile(
 def read_sheet(campaign: Campaign, path: FilePath, sheet: str | int | None = None) -> Plate:
     id_column = getattr(campaign.alternatives, "id_column", None)
     own_id = None if id_column is None or id_column.casefold() in ("trial", "result") else id_column
-    return read_plate(path, value=campaign.problem.value, id=own_id, sheet=sheet)
+    return read_plate(path, value=campaign.problem.value, id=own_id, sheet=sheet, tests=campaign.problem.tests)
 
 
 def sheet_name(campaign: Campaign) -> str:
@@ -32,49 +33,60 @@ def sheet_name(campaign: Campaign) -> str:
     return f"sheet {len(set(campaign.ledger.sheets.values())) + 1}"
 
 
-def tell_plate(campaign: Campaign, plate: Plate, *, again: bool) -> Told:
-    told = Told(notes=list(plate.notes))
+def tell_plate(campaign: Campaign, plate: Plate, *, again: bool, test: object = None) -> Told:
+    """`test` is that of the rows which name none."""
+    told, ledger, tests = Told(notes=list(plate.notes)), campaign.ledger, campaign.problem.tests
+    usual = None if test is None else tests[find_test(tests, test)].name
+    waiting, unnamed = Waiting(campaign), 0
     by_trial: dict[int, tuple[float, float | None]] = {}
-    by_id: list[tuple[int, float, float | None]] = []
+    by_id: list[tuple[Key, int, int, float, float | None]] = []
     for row in plate.rows:
         if row.value is None:
             continue
         try:
             value, sd = checked_result(campaign, row.value, row.sd)
             if row.trial is None:
-                by_id.append((campaign.alternatives.index_of_id(row.id), value, sd))
-            elif (trial := trial_of(campaign, row)) in by_trial:
+                alternative = campaign.alternatives.index_of_id(row.id)
+                which = waiting.test_meant(alternative, row.test or usual)
+                unnamed += not (row.test or usual)
+                by_id.append((_key(ledger.slot(alternative, which), value), alternative, which, value, sd))
+            elif (trial := trial_of(campaign, row, usual)) in by_trial:
                 raise InputError(f"Trial {trial_name(trial)} has a result in an earlier row too.")
-            elif not was_told(campaign, trial, value, sd) or (again and campaign.ledger.status[trial] != DONE):
+            elif not was_told(campaign, trial, value, sd) or (again and ledger.status[trial] != DONE):
                 by_trial[trial] = value, sd
             else:
                 told.already_told += 1
-                if not is_same(campaign.ledger.value[trial], value):
+                if not is_same(ledger.value[trial], value):
                     told.notes.append(f"The result {value:g} of {trial_name(trial)} was taken back, and stays so.")
         except InputError as error:
             place = row.place[0].upper() + row.place[1:]
             raise InputError(f"{place}: {error} Nothing from the file was entered.") from None
-    known = Counter[Key]() if again or not by_id else _already_told(campaign, Counter(_key(*e[:2]) for e in by_id))
+    known = Counter[Key]() if again or not by_id else _already_told(campaign, Counter(key for key, *_ in by_id))
     told.already_told += known.total()
     if known:
         told.notes.append(
             f"Skipped {counted(known.total(), 'row')} with the id and value of an earlier result. "
             "If every row of a sheet is a new measurement, say so with --again (again=True)."
         )
+    if unnamed and len(tests) > 1:
+        told.notes.append(f"No test is named in {counted(unnamed, 'row')}, so {tests[0].name!r} is assumed.")
     sheet = sheet_name(campaign)
     for trial, result in sorted(by_trial.items()):  # so that sorting a plate changes nothing
         told.new.append(trial_name(record_result(campaign, trial, *result, sheet=sheet)))
-    waiting = waiting_trials(campaign)
-    for alternative, value, sd in by_id:
-        known[key := _key(alternative, value)] -= 1
+    waiting = Waiting(campaign)
+    for key, alternative, which, value, sd in by_id:
+        known[key] -= 1
         if known[key] < 0:
-            asked = waiting[alternative].pop() if waiting[alternative] else None
-            told.new.append(trial_name(record_result(campaign, asked, value, sd, alternative=alternative, sheet=sheet)))
+            asked = waiting.take(alternative, which)
+            trial = record_result(campaign, asked, value, sd, alternative=alternative, test=which, sheet=sheet)
+            told.new.append(trial_name(trial))
     return told
 
 
-def trial_of(campaign: Campaign, row: PlateRow) -> int:
+def trial_of(campaign: Campaign, row: PlateRow, usual_test: str | None = None) -> int:
     trial = find_trial(campaign, row.trial)
+    if test := row.test or usual_test:
+        check_test(campaign, trial, test)
     name = campaign.alternatives.id(campaign.ledger.alternative[trial])
     if row.id and row.id != name and not _may_be_rewritten(name, row.id, campaign.alternatives.has_id(row.id)):
         raise InputError(f"Trial {trial_name(trial)} is of {name!r}, not {row.id!r}. Is this plate from another study?")
@@ -103,20 +115,20 @@ def was_told(campaign: Campaign, trial: int, value: float, sd: float | None) -> 
     return ledger.status[trial] == DONE
 
 
-def _key(alternative: int, value: float) -> Key:
-    return alternative, f"{value + 0.0:.9g}"
+def _key(slot: int, value: float) -> Key:
+    return slot, f"{value + 0.0:.9g}"
 
 
 def _already_told(campaign: Campaign, rows: Counter[Key]) -> Counter[Key]:
     """Rows without a trial are known by their content: an earlier sheet is recognised when all its results are here.
 
     So a sheet that grows week by week can be told again, while a replicate that happens to agree still counts.
-    Results that were told one by one count as one more sheet.
+    Results that were told one by one count as one more sheet, and each test's are a sheet of their own.
     """
     ledger = campaign.ledger
-    earlier: dict[str, list[int]] = defaultdict(list)
+    earlier: dict[tuple[str, int], list[int]] = defaultdict(list)
     for trial in sorted({*ledger.order, *ledger.withdrawn}):
-        earlier[ledger.sheets.get(trial, "")].append(trial)
+        earlier[ledger.sheets.get(trial, ""), ledger.test[trial]].append(trial)
     known = Counter[Key]()
     doubt = None
     for trials in earlier.values():
@@ -124,7 +136,7 @@ def _already_told(campaign: Campaign, rows: Counter[Key]) -> Counter[Key]:
         for trial in trials:
             is_done = ledger.status[trial] == DONE
             values = [ledger.value[trial]] * is_done + ledger.withdrawn.get(trial, [])
-            keys = (_key(ledger.alternative[trial], value) for value in values)
+            keys = (_key(ledger.slot_of(trial), value) for value in values)
             if (key := next((key for key in keys if rows[key] > known[key] + found[key]), None)) is not None:
                 found[key] += 1
             elif is_done:

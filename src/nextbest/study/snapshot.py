@@ -8,7 +8,7 @@ from typing import Any
 
 from nextbest.study.ledger import Ledger
 
-_VERSION = 2  # raise it when a field of the ledger changes its meaning
+_VERSION = 3  # raise it when a field of the ledger changes its meaning
 _REPETITIVE = ("notes", "sheets")  # a text for nearly every trial, but few different ones
 
 

@@ -24,7 +24,7 @@ _SCHEMA = (
     f"PRAGMA user_version = {FORMAT}",
     "CREATE TABLE about (name TEXT PRIMARY KEY, value TEXT NOT NULL)",
     "CREATE TABLE log (line INTEGER PRIMARY KEY, time TEXT NOT NULL, kind TEXT NOT NULL, trial INTEGER,"
-    " alternative INTEGER, replication INTEGER, value REAL, sd REAL, note TEXT)",
+    " alternative INTEGER, replication INTEGER, value REAL, sd REAL, note TEXT, test INTEGER)",
     "CREATE TABLE snapshot (line INTEGER NOT NULL, checksum INTEGER NOT NULL, state BLOB NOT NULL)",
 )
 
@@ -41,6 +41,7 @@ class Event(NamedTuple):
     value: float | None = None
     sd: float | None = None
     note: str | None = None
+    test: int | None = None  # of a new trial; the main one if left out
 
 
 _FIELDS = ", ".join(Event._fields)
@@ -186,7 +187,7 @@ class Store:
             raise InputError(f"{self.path} cannot hold more than {MOST_LINES:,} lines of log. Start another study.")
         now = datetime.now(UTC).isoformat(timespec="seconds")
         rows = ((line, now, *event) for line, event in enumerate(events, self.lines_read + 1))
-        self._db.executemany("INSERT INTO log VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)", rows)
+        self._db.executemany("INSERT INTO log VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", rows)
         self.lines_read += len(events)
 
     def append_now(self, events: list[Event]) -> None:

@@ -7,14 +7,14 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self, overload
 
 from nextbest.errors import InputError
+from nextbest.menu import Test
 from nextbest.numerics.arrays import Floats
-from nextbest.study import checks, export, outlook, plates, sheets, telling
-from nextbest.study.asking import suggest
+from nextbest.study import adding, export, outlook, plates, sheets, telling
+from nextbest.study.asking import batch_size, most_trials, suggest, why_no_more
 from nextbest.study.campaign import Campaign, FilePath
 from nextbest.study.ledger import DONE, FAILED, PENDING, STATUS_NAMES, Event
 from nextbest.study.problem import Problem
 from nextbest.study.result import Result
-from nextbest.study.setup import make_plan
 from nextbest.study.status import Status, status_of
 from nextbest.study.summary import summarise, trial_name
 from nextbest.study.telling import checked_result, find_trial, record_result
@@ -23,9 +23,6 @@ from nextbest.study.trial import Trial, view
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
-
-MOST_ASKED = 1_000_000
-NOTHING_LEFT = "Nothing is left to measure: every alternative is measured exactly, pending, unavailable or excluded."
 
 
 class Study:
@@ -58,41 +55,44 @@ class Study:
     @overload
     def ask(self, *, unavailable: Iterable[Any] = (), preview: bool = False, out: FilePath | None = None) -> Trial: ...
     @overload
-    def ask(
-        self, n: int, *, unavailable: Iterable[Any] = (), preview: bool = False, out: FilePath | None = None
-    ) -> list[Trial]: ...
+    def ask(self, n: int, *, budget: float | None = None, **options: Any) -> list[Trial]: ...
+    @overload
+    def ask(self, n: int | None = None, *, budget: float, **options: Any) -> list[Trial]: ...
     def ask(
         self,
         n: int | None = None,
         *,
+        budget: float | None = None,
         unavailable: Iterable[Any] = (),
         preview: bool = False,
         out: FilePath | None = None,
     ) -> Trial | list[Trial]:
-        """Suggest the next `n` trials, or fewer if no more can be measured. Without `n`, return one trial, not a list.
+        """Suggest the next `n` trials, or fewer if no more can be measured, or as many as cost `budget` in all.
 
+        With neither, return one trial, not a list. Without tests, each trial costs 1.
         They stay pending, and steer later suggestions, until told or cancelled. `unavailable` alternatives are passed
         over this time. A `preview` shows the same trials and records nothing. `out` is a .csv or .xlsx file to write
         them to: if that fails, none is recorded.
         """
-        count = 1 if n is None else _batch_size(n, least=0)
         if preview and out is not None:
             raise InputError("A preview records no trials, so its plate could not be told. Leave out one of the two.")
         with self._looking() as campaign, ExitStack() as undo:
-            barred = self._indices(unavailable)
+            count, barred = most_trials(campaign, n, budget), self._indices(unavailable)
             if preview:
                 campaign = campaign.scratch()
             elif campaign.store:
                 campaign.warm_up()
             with campaign.changing():
-                chosen = suggest(campaign, count, barred, out)
+                chosen = suggest(campaign, count, barred, out, budget)
                 if out is not None and chosen:
                     undo.callback(Path(out).expanduser().unlink)
                 trials = [view(campaign, trial) for trial in chosen]
             undo.pop_all()
-        if n is None and not trials:
-            raise InputError(NOTHING_LEFT)
-        return trials[0] if n is None else trials
+        if n is not None or budget is not None:
+            return trials
+        if not trials:
+            raise InputError(why_no_more(campaign))
+        return trials[0]
 
     def tell(self, trial: Trial | str, value: Any, *, standard_error: float | None = None) -> None:
         """Give a trial's result. NaN or an infinity marks it as failed. Telling the same result again does nothing."""
@@ -109,27 +109,31 @@ class Study:
                 record_result(campaign, index, value, sd)
 
     def observe(
-        self, alternative: Any, value: Any, *, standard_error: float | None = None, answer_pending: bool = False
+        self,
+        alternative: Any,
+        value: Any,
+        *,
+        test: Test | str | None = None,
+        standard_error: float | None = None,
+        answer_pending: bool = False,
     ) -> Trial:
-        """Give a result that nobody asked for. `alternative` may be an id.
+        """Give a result that nobody asked for. `alternative` may be an id. Without a `test`, it is the main one.
 
         With `answer_pending`, it is the result of that alternative's oldest pending trial, if there is one.
         """
         campaign = self.campaign
         value, sd = checked_result(campaign, value, standard_error)
         with campaign.changing():
-            index = campaign.alternatives.index(alternative)
-            waiting = telling.waiting_trials(campaign)[index] if answer_pending else []
-            return view(
-                campaign, record_result(campaign, waiting[-1] if waiting else None, value, sd, alternative=index)
-            )
+            return view(campaign, telling.observe(campaign, alternative, value, sd, test, answer_pending))
 
-    def tell_sheet(self, path: FilePath, *, sheet: str | int | None = None, again: bool = False) -> Told:
+    def tell_sheet(
+        self, path: FilePath, *, sheet: str | int | None = None, test: Test | str | None = None, again: bool = False
+    ) -> Told:
         """Enter a file of results, wholly or not at all. Rows that were entered before are skipped, unless `again`."""
         with self._looking() as campaign:
             plate = sheets.read_sheet(campaign, path, sheet)
             with campaign.changing():
-                return sheets.tell_plate(campaign, plate, again=again)
+                return sheets.tell_plate(campaign, plate, again=again, test=test)
 
     def fail(self, trial: Trial | str, error: str = "no result") -> None:
         """Record that a pending trial gave no result. An alternative that only ever fails is set aside."""
@@ -155,22 +159,8 @@ class Study:
 
     def add(self, alternatives: Any, *, sheet: str | int | None = None) -> list[str]:
         """Add alternatives, in the same form as the first ones, with any results that they have. Returns their ids."""
-        campaign, problem = self.campaign, self.campaign.problem
-        with campaign.changing():
-            before = len(campaign.alternatives)
-            extended, read = campaign.alternatives.extended(
-                alternatives, problem.value, problem.reserved_columns, sheet
-            )
-            try:
-                make_plan(problem, extended)
-            except InputError as error:
-                raise InputError(f"Nothing was added: the prior and the noise must cover them too. {error}") from None
-            results = [(index, *checked_result(campaign, value, None)) for index, value in read.results] if read else []
-            campaign.extend(extended)
-            campaign.reading, name = read, sheets.sheet_name(campaign)
-            for index, value, sd in results:
-                record_result(campaign, None, value, sd, alternative=before + index, sheet=name)
-        return extended.ids[before:]
+        with self.campaign.changing():
+            return adding.add(self.campaign, alternatives, sheet)
 
     def exclude(self, *alternatives: Any) -> None:
         """Neither measure nor choose these any more, and cancel their pending trials. Their results are kept."""
@@ -212,7 +202,7 @@ class Study:
     def status(self, n: int | None = None) -> Status:
         """The result, what is pending, and what `n` more trials are likely to gain: as many as are pending, or 8."""
         with self._looking() as campaign:
-            return status_of(campaign, None if n is None else _batch_size(n))
+            return status_of(campaign, None if n is None else batch_size(n))
 
     def scores(self) -> Floats:
         """The policy's current value for each alternative, in input order. For "kg", the knowledge gradient."""
@@ -222,7 +212,7 @@ class Study:
     def expected_gain(self, n: int) -> float:
         """How much `n` more trials, beyond those pending, are likely to lower the expected loss."""
         with self._looking() as campaign:
-            return outlook.expected_gain(campaign, _batch_size(n))
+            return outlook.expected_gain(campaign, batch_size(n))
 
     def export(self, path: FilePath | None = None, what: str = "results") -> export.Columns:
         """The "results", "standings" or "log" as a dict of columns, which is also written to `path` if given."""
@@ -277,7 +267,3 @@ class Study:
         with self.campaign.changing():
             indices = dict.fromkeys(self._trial_to(kind, trial, *allowed) for trial in trials)
             self.campaign.record(*(Event(kind, index) for index in indices))
-
-
-def _batch_size(n: Any, least: int = 1) -> int:
-    return checks.whole("The number of trials", n, least=least, most=MOST_ASKED)

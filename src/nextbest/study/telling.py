@@ -13,6 +13,7 @@ from nextbest.study.campaign import Campaign
 from nextbest.study.ledger import PENDING, STATUS_NAMES, Event
 from nextbest.study.summary import trial_name
 from nextbest.study.told import is_same
+from nextbest.tables.results import find_test
 
 _NAMED = 10
 
@@ -38,12 +39,52 @@ def _known_trials(campaign: Campaign, name: str) -> str:
     return f"The trials are T1 to T{len(ledger)}." if len(ledger) else "No trials have been asked for yet."
 
 
-def waiting_trials(campaign: Campaign) -> defaultdict[int, list[int]]:
-    """Each alternative's pending trials, with the oldest last."""
-    waiting = defaultdict(list)
-    for trial in reversed(campaign.ledger.pending):
-        waiting[campaign.ledger.alternative[trial]].append(trial)
-    return waiting
+class Waiting:
+    """The pending trials, for results that name an alternative and not a trial."""
+
+    def __init__(self, campaign: Campaign) -> None:
+        self._campaign = campaign
+        self._trials: defaultdict[int, list[int]] = defaultdict(list)  # by slot, with the oldest last
+        for trial in reversed(campaign.ledger.pending):
+            self._trials[campaign.ledger.slot_of(trial)].append(trial)
+
+    def test_meant(self, alternative: int, test: object) -> int:
+        """A result that names no test is the main one's, unless it might be the answer to another."""
+        campaign, tests = self._campaign, self._campaign.problem.tests
+        if test is not None:
+            return find_test(tests, test)
+        for other in range(1, len(tests)):
+            if trials := self._trials.get(campaign.ledger.slot(alternative, other)):
+                raise InputError(
+                    f"{campaign.alternatives.id(alternative)!r} is waiting for {tests[other].name!r} "
+                    f"({trial_name(trials[-1])}), so say which test this is, with --test or a column 'test'."
+                )
+        return 0
+
+    def take(self, alternative: int, test: int) -> int | None:
+        """The oldest, if there is one."""
+        trials = self._trials.get(self._campaign.ledger.slot(alternative, test))
+        return trials.pop() if trials else None
+
+
+def observe(campaign: Campaign, alternative: Any, value: float, sd: float | None, test: object, answers: bool) -> int:
+    """Enter a checked result for an alternative. If it `answers`, it goes to a pending trial where there is one."""
+    index, trial = campaign.alternatives.index(alternative), None
+    if answers:
+        waiting = Waiting(campaign)
+        trial = waiting.take(index, which := waiting.test_meant(index, test))
+    else:
+        which = 0 if test is None else find_test(campaign.problem.tests, test)
+    return record_result(campaign, trial, value, sd, alternative=index, test=which)
+
+
+def check_test(campaign: Campaign, trial: int, test: str) -> None:
+    tests, own = campaign.problem.tests, campaign.ledger.test[trial]
+    if find_test(tests, test) != own:
+        raise InputError(
+            f"Trial {trial_name(trial)} is of the test {tests[own].name!r}, not {test!r}. "
+            "For a result of another test, give the id without a trial."
+        )
 
 
 def check_unchanged(campaign: Campaign, trial: int, value: float, sd: float | None) -> None:
@@ -84,13 +125,14 @@ def record_result(
     sd: float | None,
     *,
     alternative: int = 0,
+    test: int = 0,
     sheet: str | None = None,
 ) -> int:
     """Enter a checked result for a trial that has none, or else for an `alternative`. Returns its trial."""
     ledger = campaign.ledger
     if trial is None:
-        trial = len(ledger)
-        campaign.record(Event("observe", trial, alternative, ledger.next_replication[alternative], value, sd, sheet))
+        trial, replication = len(ledger), ledger.next_replication[ledger.slot(alternative, test)]
+        campaign.record(Event("observe", trial, alternative, replication, value, sd, sheet, test or None))
     elif ledger.status[trial] == PENDING:
         campaign.finish(trial, value, sd, sheet)
     else:  # it was given up on, but the result came after all

@@ -5,6 +5,7 @@ from typing import Any
 
 from nextbest.study.campaign import Campaign
 from nextbest.study.ledger import DONE, STATUS_NAMES
+from nextbest.study.spending import cost_of
 from nextbest.study.summary import trial_name
 from nextbest.tables.cells import is_blank
 
@@ -23,7 +24,8 @@ class Trial:
     value: float | None = None
     standard_error: float | None = None
     error: str | None = None
-    test: None = None  # every trial is of the one real test
+    test: str | None = None  # its name, in a study with tests
+    cost: float = 1.0
 
     def to_dict(self) -> dict[str, Any]:
         """What `--json` prints, named as on a plate: `trial` is this trial's id, and `id` its alternative's."""
@@ -47,4 +49,6 @@ def view(campaign: Campaign, trial: int) -> Trial:
         value=ledger.value[trial] if status == DONE else None,
         standard_error=ledger.sd.get(trial),
         error=ledger.errors.get(trial),
+        test=campaign.menu and campaign.menu.names[ledger.test[trial]],
+        cost=cost_of(campaign.menu, alternative, ledger.test[trial]),
     )

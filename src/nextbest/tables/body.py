@@ -7,7 +7,7 @@ import numpy as np
 from nextbest.errors import InputError
 from nextbest.numerics.arrays import Ints
 from nextbest.tables.cells import fold
-from nextbest.tables.grid import Grid
+from nextbest.tables.grid import CellGrid
 from nextbest.tables.header import Header
 from nextbest.tables.notes import name_rows
 from nextbest.tables.numerals import Convention, NumeralError, decimal_marks, is_missing, is_numeral, read_numerals
@@ -21,15 +21,18 @@ _HEADING = re.compile(r"(?:round|batch|plate|day|week|part|series|set|stage|iter
 _FOOTNOTE = re.compile(r"```|[*†]+ ?\w+ |(?:notes?|source)\s*:", re.IGNORECASE)
 
 
-def data_rows(grid: Grid, header: Header) -> tuple[Ints, list[str]]:
-    """Return the indices of the rows of data, and notes on the others. Refuses a row with too many cells."""
+def data_rows(grid: CellGrid, header: Header, ragged: bool = False) -> tuple[Ints, list[str]]:
+    """Return the indices of the rows of data, and notes on the others. Refuses a row with too many cells.
+
+    Where the columns are `ragged`, a cell alone in its row is data like any other, and a short row is no slip.
+    """
     cells = grid.cells
     rows = np.arange(header.first_data, len(cells))
     skipped = {
         "above the header": np.arange(min(header.row, header.first_data)),
         "units or types": np.arange(header.row + 1, header.first_data),
     }
-    skipped["remarks"] = _remarks(grid, header)
+    skipped["remarks"] = rows[np.strings.startswith(cells[rows, 0], "# ")] if ragged else _remarks(grid, header)
     if not header.resembles_data and (cells[header.row] != "").sum() > 1:
         alike = rows[cells[header.first_data :, 0] == cells[header.row, 0]]
         skipped["the header again"] = alike[(cells[alike] == cells[header.row]).all(axis=1)]
@@ -44,17 +47,18 @@ def data_rows(grid: Grid, header: Header) -> tuple[Ints, list[str]]:
         for reason, indices in skipped.items()
         if len(indices)
     ]
-    return rows, notes + _check_lengths(grid, header, rows)
+    short = _check_lengths(grid, header, rows)
+    return rows, notes + short * (not ragged)
 
 
-def convention_of(grid: Grid, rows: Ints) -> Convention:
+def convention_of(grid: CellGrid, rows: Ints) -> Convention:
     """Return what the first rows of data show about the file's numbers."""
     columns = grid.cells[rows[: 1 + 20_000 // grid.cells.shape[1]]].T.tolist()
     numeric = [cells for cells in columns if all(is_numeral(cell) or is_missing(cell) for cell in cells[:10])]
     return Convention(grid.separator, decimal_marks([cell for cells in numeric for cell in cells]))
 
 
-def _remarks(grid: Grid, header: Header) -> Ints:
+def _remarks(grid: CellGrid, header: Header) -> Ints:
     """Return the rows with a comment or a heading in their first cell, and nothing else."""
     body = grid.cells[header.first_data :]
     first, marked = body[:, 0], np.strings.startswith(body[:, 0], "# ")
@@ -72,7 +76,7 @@ def _remarks(grid: Grid, header: Header) -> Ints:
     return np.flatnonzero(remarks) + header.first_data
 
 
-def _count_footnotes(grid: Grid, rows: Ints) -> int:
+def _count_footnotes(grid: CellGrid, rows: Ints) -> int:
     """Count the lines of prose at the end: marked as notes, or set off from a wider table by an empty row."""
     count = 0
     for position in range(len(rows) - 1, max(0, len(rows) - 20), -1):
@@ -85,7 +89,7 @@ def _count_footnotes(grid: Grid, rows: Ints) -> int:
     return count
 
 
-def _count_summaries(grid: Grid, rows: Ints) -> int:
+def _count_summaries(grid: CellGrid, rows: Ints) -> int:
     """Count the rows of totals and averages at the end."""
     labels: list[str] = []
     for row in rows[:0:-1]:
@@ -117,7 +121,7 @@ def _sums_up(cells: list[str], count: int, labelled: bool, convention: Conventio
     return bool(np.isclose(numbers[-count:, None], expected, rtol=1e-9, atol=0.51 * 10.0**-decimals).any())
 
 
-def _check_lengths(grid: Grid, header: Header, rows: Ints) -> list[str]:
+def _check_lengths(grid: CellGrid, header: Header, rows: Ints) -> list[str]:
     if not len(rows):
         return []
     expected = int(grid.lengths[header.row])
@@ -141,6 +145,6 @@ def _check_lengths(grid: Grid, header: Header, rows: Ints) -> list[str]:
     ]
 
 
-def _has_split_number(grid: Grid, row: int, named: int) -> bool:
+def _has_split_number(grid: CellGrid, row: int, named: int) -> bool:
     cells = grid.cells[row, :named].tolist()
     return bool(cells[-1]) and re.search(r"(?:^|,)-?\d+,\d+(?:,|$)", ",".join(cells)) is not None

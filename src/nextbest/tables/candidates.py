@@ -1,20 +1,27 @@
 """A table of alternatives, with any results so far, in long form: a row for each alternative or replicate."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 
 from nextbest.errors import InputError
+from nextbest.menu import Test
 from nextbest.numerics.arrays import Floats, Ints
 from nextbest.tables.cells import fold, is_blank
+from nextbest.tables.factors import Grid
 from nextbest.tables.levels import doubts, unify_levels
 from nextbest.tables.notes import missing_results, name_table_rows
 from nextbest.tables.profiles import Profile
+from nextbest.tables.results import results_by_test
 from nextbest.tables.roles import describe, why_not_feature
 from nextbest.tables.sources import as_names, is_path, read_source, refuse_ambiguous, with_values
 from nextbest.tables.table import Table, packed
+
+SMILES = "SMILES feature"
+NAMED_AFTER_TEST = "named after a test, and not read"
+_TEST_RESULTS, _TEST_SETTING, _PRIOR = "a test's results", "a test's cost or noise", "prior or noise"
 
 
 @dataclass(frozen=True)
@@ -33,6 +40,8 @@ class Candidates:
     notes: list[str]
     # In wide form, the replication that each result belongs to, from 0.
     replications: list[int] | None = None
+    # With tests, the name of each result's.
+    tests: Sequence[str] = ()
 
 
 def read_candidates(
@@ -43,7 +52,7 @@ def read_candidates(
     features: Iterable[str] | None = None,
     ignore: Iterable[str] = (),
     smiles: Iterable[str] = (),
-    tests: Iterable[str] = (),
+    tests: Sequence[Any] = (),
     reserved: Iterable[str] = (),
     sheet: str | int | None = None,
 ) -> Candidates:
@@ -52,25 +61,39 @@ def read_candidates(
     Rows that repeat an `id` are replicates. With results but no id, so are rows that agree in their features.
     `features` lists the features, or else they are inferred, less those in `ignore`. `reserved` names columns that
     are put to another use, such as a prior. Columns of `smiles` are always features, and those named after
-    `tests` never.
+    `tests` never. `value` holds results of the first test, or of those that a column `test` names.
     """
     listed = None if features is None else as_names(features)
+    tests = [Test(test) if isinstance(test, str) else test for test in tests]
+    of_tests = [test.value for test in tests if test.value]
     uses = {
         "id": [] if id is None else [id],
         "result": [] if value is None else [value],
-        "prior or noise": as_names(reserved),
+        _TEST_RESULTS: [name for name in of_tests if fold(name) != fold(value or "")],
+        _PRIOR: as_names(reserved),
+        _TEST_SETTING: [name for test in tests for name in test.columns if name not in reserved],
         "feature": listed or [],
         "ignored": as_names(ignore),
     }
-    table = read_source(source, sheet, [name for names in uses.values() for name in names], uses["result"])
+    table = read_source(source, sheet, [name for names in uses.values() for name in names], uses["result"] + of_tests)
+    if isinstance(source, Grid) and listed is None:  # a factor is a feature, whatever its name
+        taken = {table.find(name) for names in uses.values() for name in names}
+        listed = uses["feature"] = [name for name in table.names if name not in taken and len(source.levels[name]) > 1]
     molecules = list(map(table.find, as_names(smiles)))
     given = _given_roles(table, uses | {"feature": uses["feature"] + molecules})
-    given = {name: "a test's results" for name in map(table.match, tests) if name} | given
+    given = {name: NAMED_AFTER_TEST for test in tests if (name := table.match(test.name))} | given
+    test_column = table.match("test") if tests and value and table.match("test") not in given else None
+    given |= {test_column: "the test of each result"} if test_column else {}
     listed = None if listed is None else listed + molecules
     id_column = next((name for name, role in given.items() if role == "id"), None)
     value = None if value is None else table.find(value)
     results = np.full(len(table), np.nan) if value is None else table.numbers(value, allow_blank=True)
     gaps = [] if value is None else missing_results(table, value, results)
+    if value and any(fold(test.value or "") == fold(value) for test in tests[1:]):
+        raise InputError(f"Column {value!r} is given as the results of two tests. Keep one of the two.")
+    by_test = results_by_test(table, tests, results, test_column)
+    if value is None and tests and tests[0].value:
+        value, results = table.find(tests[0].value), by_test[0]
     if is_path(source):
         table = with_values(table, id_column)
         worded = [name for name in table.names if given.get(name, "feature") == "feature" and name not in molecules]
@@ -87,15 +110,16 @@ def read_candidates(
         notes.append(f"{len(table):,} rows hold {len(firsts):,} alternatives: rows that {rule} are replicates.")
     if chosen and listed is None and not np.isnan(results).any():
         notes.append("Every row has a result, so a feature could be another outcome. If one is, ignore it.")
-    measured = np.flatnonzero(~np.isnan(results))
+    which, measured = np.nonzero(~np.isnan(by_test))
     return Candidates(
         table=table if len(firsts) == len(table) else _one_row_each(table, alternative_of, firsts, columns.steady),
         id_column=id_column,
         ids=[str(number + 1) for number in range(len(firsts))] if labels is None else list(dict.fromkeys(labels)),
         features=chosen if listed is None else list(dict.fromkeys(map(table.find, listed))),
-        results=list(zip(alternative_of[measured].tolist(), results[measured].tolist(), strict=True)),
-        roles={name: "SMILES feature" if name in molecules else columns.roles[name] for name in table.names},
+        results=list(zip(alternative_of[measured].tolist(), np.array(by_test)[which, measured].tolist(), strict=True)),
+        roles={name: SMILES if name in molecules else columns.roles[name] for name in table.names},
         notes=notes,
+        tests=[tests[index].name for index in which.tolist()] if tests else (),
     )
 
 
@@ -134,7 +158,7 @@ class _Columns:
         # The columns in use, on which replicates agree.
         self.steady: list[str] = []
         for name in table.names:
-            if given.get(name) in (None, "feature", "prior or noise"):
+            if given.get(name) in (None, "feature", _PRIOR, _TEST_SETTING):
                 column = Profile(table, name)
                 if name not in given and (role := why_not_feature(table, column, value, results)):
                     self.roles[name] = role
@@ -158,7 +182,7 @@ class _Columns:
         features = []
         for column in self.open:
             name, role = column.name, self.given.get(column.name)
-            if role is None and self.listed is not None:
+            if role is None and self.listed is not None and not (column.distinct == 1 and column.filled.all()):
                 self.roles[name] = "not among the features given"
                 continue
             refuse_ambiguous(self.table, name)
@@ -175,7 +199,7 @@ class _Columns:
                 self.roles[name] = "varies among replicates"
                 continue
             self.steady.append(name)
-            if role != "prior or noise":
+            if role in (None, "feature"):
                 useful, self.roles[name] = describe(column, codes, forced=role is not None)
                 if useful:
                     features.append(name)

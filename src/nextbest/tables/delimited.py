@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator
 
 from nextbest.errors import InputError
 from nextbest.tables.cells import tidy
-from nextbest.tables.grid import Grid, make_grid
+from nextbest.tables.grid import CellGrid, make_grid
 from nextbest.tables.limits import check_size
 from nextbest.tables.numerals import is_numeral
 
@@ -20,7 +20,7 @@ _CONTROL = re.compile("[\x00-\x08\x0e-\x19\x1c-\x1f]")
 _DECLARATION = re.compile(r'"?sep=([^"\r\n])"?[,;\t]*(?:\r\n?|\n)', re.IGNORECASE)
 
 
-def read_delimited(origin: str, content: bytes) -> Grid:
+def read_delimited(origin: str, content: bytes) -> CellGrid:
     """Return the cells of a text file."""
     check_size(origin, rows=content.count(b"\n") - 1)
     text = _decode(origin, content)

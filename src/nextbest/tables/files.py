@@ -12,7 +12,7 @@ from nextbest.errors import InputError, nearest
 from nextbest.tables.body import convention_of, data_rows
 from nextbest.tables.cells import first_repeat, fold, unescape
 from nextbest.tables.delimited import read_delimited
-from nextbest.tables.grid import Grid
+from nextbest.tables.grid import CellGrid
 from nextbest.tables.header import Header, find_header, unnamed
 from nextbest.tables.limits import check_size
 from nextbest.tables.numerals import is_numeral
@@ -22,7 +22,7 @@ from nextbest.tables.workbook import SIGNATURES, read_workbook
 FilePath = str | os.PathLike[str]
 
 
-def read_grid(path: FilePath, sheet: str | int | None, sought: Collection[str]) -> tuple[Grid, Header, list[str]]:
+def read_grid(path: FilePath, sheet: str | int | None, sought: Collection[str]) -> tuple[CellGrid, Header, list[str]]:
     """Return a file's cells, its header, and notes. In a workbook, the first sheet with most of `sought` is taken."""
     name = Path(path).name
     folded = set(map(fold, sought))
@@ -42,15 +42,17 @@ def read_grid(path: FilePath, sheet: str | int | None, sought: Collection[str]) 
     return best
 
 
-def text_table(grid: Grid, header: Header, notes: list[str], unmerged: Collection[str] = ()) -> Table:
+def text_table(
+    grid: CellGrid, header: Header, notes: list[str], unmerged: Collection[str] = (), ragged: bool = False
+) -> Table:
     """Return the data under a header. Cells merged down a column are repeated, except in the columns `unmerged`."""
-    rows, row_notes = data_rows(grid, header)
+    rows, row_notes = data_rows(grid, header, ragged)
     if not len(rows):
         raise InputError(f"{grid.origin} has column names but no rows below them. Add a row for each alternative.")
     # A slice shares the grid's memory.
     cells = grid.cells[rows[0] : rows[-1] + 1] if rows[-1] - rows[0] < len(rows) else grid.cells[rows]
     numbers = grid.numbers[rows]
-    for first, last, index in grid.merged:
+    for first, last, index in () if ragged else grid.merged:
         start, stop = np.searchsorted(numbers, [first, last + 1])
         if start < stop and numbers[start] == first and fold(header.names[index]) not in map(fold, unmerged):
             cells[start:stop, index] = cells[start, index]
@@ -68,7 +70,9 @@ def text_table(grid: Grid, header: Header, notes: list[str], unmerged: Collectio
     return replace(table, notes=notes + row_notes)
 
 
-def read_file(path: FilePath, sheet: str | int | None, sought: Collection[str], unmerged: Collection[str]) -> Table:
+def read_file(
+    path: FilePath, sheet: str | int | None, sought: Collection[str], unmerged: Collection[str], *, ragged: bool = False
+) -> Table:
     """Return the table in a file, which must have a header, with every cell as text."""
     grid, header, notes = read_grid(path, sheet, sought)
     if grid.cells.shape[1] == 1 and _is_joined(grid.cells[header.row : header.row + 10, 0].tolist()):
@@ -81,7 +85,7 @@ def read_file(path: FilePath, sheet: str | int | None, sought: Collection[str], 
             f"{grid.origin} seems to have no header: row {grid.numbers[header.row]} holds numbers, not column names. "
             "Add a row of names or, if each column holds one alternative's results, read it in wide form."
         )
-    return text_table(grid, header, notes, unmerged)
+    return text_table(grid, header, notes, unmerged, ragged)
 
 
 def _is_joined(cells: list[str]) -> bool:
@@ -93,7 +97,7 @@ def _is_joined(cells: list[str]) -> bool:
     return False
 
 
-def _sheets(path: Path, sheet: str | int | None) -> Iterable[tuple[Grid, list[str]]]:
+def _sheets(path: Path, sheet: str | int | None) -> Iterable[tuple[CellGrid, list[str]]]:
     content = _content(path)
     if content.startswith(SIGNATURES):
         return read_workbook(path.name, content, sheet)

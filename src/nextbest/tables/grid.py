@@ -17,7 +17,7 @@ _TEXT = np.dtypes.StringDType()
 
 
 @dataclass(frozen=True)
-class Grid:
+class CellGrid:
     """The rows of a sheet that are not empty, padded to one width, with spaces stripped from each cell."""
 
     origin: str
@@ -32,7 +32,7 @@ class Grid:
 
 def make_grid(
     origin: str, rows: Iterable[list[str]], separator: str = ",", merged: Sequence[tuple[int, int, int]] = ()
-) -> Grid:
+) -> CellGrid:
     """Collect rows, of which the first is number 1."""
     remaining = iter(rows)
     blocks = []
@@ -55,7 +55,7 @@ def make_grid(
         part = blocks.pop()
         cells[stop - len(part) : stop, : part.shape[1]] = part
         stop -= len(part)
-    return Grid(origin, cells, np.asarray(numbers), np.asarray(lengths), separator, merged)
+    return CellGrid(origin, cells, np.asarray(numbers), np.asarray(lengths), separator, merged)
 
 
 def column_letters(index: int) -> str:

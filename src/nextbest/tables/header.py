@@ -5,7 +5,7 @@ from collections.abc import Collection
 from dataclasses import dataclass
 
 from nextbest.tables.cells import fold
-from nextbest.tables.grid import Grid, column_letters
+from nextbest.tables.grid import CellGrid, column_letters
 from nextbest.tables.numerals import is_missing, is_numeral
 
 _ROWS_SEARCHED = 100
@@ -37,7 +37,7 @@ class Header:
 class _Top:
     """The first rows of a grid, and what its columns usually hold."""
 
-    def __init__(self, grid: Grid) -> None:
+    def __init__(self, grid: CellGrid) -> None:
         sampled = max(10, min(_ROWS_SAMPLED, 50_000 // grid.cells.shape[1]))
         self.rows: list[list[str]] = grid.cells[:sampled].tolist()
         self.numbers, self.lengths = grid.numbers, grid.lengths
@@ -130,7 +130,7 @@ class _Top:
         return [""] * len(self.rows[index])
 
 
-def find_header(grid: Grid, sought: Collection[str]) -> Header:
+def find_header(grid: CellGrid, sought: Collection[str]) -> Header:
     """Find the header by its shape, unless another row of words holds more of the names `sought`."""
     top = _Top(grid)
     searched = range(min(len(top.rows), _ROWS_SEARCHED))

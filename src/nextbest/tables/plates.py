@@ -1,11 +1,14 @@
 """Sheets of results coming back from the bench."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from nextbest.errors import InputError
+from nextbest.menu import Test
+from nextbest.numerics.arrays import Floats
 from nextbest.tables.files import FilePath, read_file
 from nextbest.tables.notes import missing_results
 from nextbest.tables.table import Table
@@ -20,6 +23,7 @@ class PlateRow:
     id: str | None
     value: float | None
     sd: float | None
+    test: str | None = None
 
 
 @dataclass(frozen=True)
@@ -31,23 +35,47 @@ class Plate:
 
 
 def read_plate(
-    path: FilePath, *, value: str | None = None, id: str | None = None, sheet: str | int | None = None
+    path: FilePath,
+    *,
+    value: str | None = None,
+    id: str | None = None,
+    sheet: str | int | None = None,
+    tests: Sequence[Test] = (),
 ) -> Plate:
     """Read the columns `trial`, `id`, `result` and `standard_error`, or the study's own `id` and `value` columns.
 
     A spreadsheet may turn an id such as 007 into 7 when it saves a CSV file, so trust a row's trial over its id.
+    With `tests`, a column `test` names each row's, or a sheet without `result` has a column for each test.
     """
     # A plate that lists the study's own column of results has earlier ones in it.
     value_names = ["result"] if value is None else ["result", value]
     id_names = ["id"] if id is None else [id, "id"]
-    table = read_file(path, sheet, ["trial", *id_names, *value_names], value_names)
-    value_column = _first(table, value_names) or table.find(value_names[-1])
+    own = {test.name: [test.value, test.name] if test.value else [test.name] for test in tests}
+    holding = [*value_names, *(name for names in own.values() for name in names)]
+    table = read_file(path, sheet, ["trial", *id_names, *holding], holding)
+    # The test of each column of results, where the column says.
+    columns: dict[str, str | None] = {}
+    if not table.match("result"):
+        columns = {column: test for test, names in own.items() if (column := _first(table, names))}
+    if not columns or _first(table, value_names):
+        columns.setdefault(_first(table, value_names) or table.find(value_names[-1]), None)
+    rows, notes = [], list(table.notes)
+    for column, test in columns.items():
+        named = table.labels("test") if tests and not test and table.match("test") else [test or ""] * len(table)
+        values = table.numbers(column, allow_blank=True)
+        rows += _rows(table, id_names, values, named, with_sd=len(columns) == 1)
+        notes += missing_results(table, column, values) if len(columns) == 1 else []
+    return Plate(rows, notes)
+
+
+def _rows(table: Table, id_names: list[str], values: Floats, tests: list[str], *, with_sd: bool) -> list[PlateRow]:
     trial_column, id_column = table.match("trial"), _first(table, id_names)
     if trial_column is None and id_column is None:
         raise InputError(f"{table.origin} does not say what was measured. Add a column 'trial' or {id_names[0]!r}.")
     trials, ids = (table.labels(name) if name else [""] * len(table) for name in (trial_column, id_column))
-    values = table.numbers(value_column, allow_blank=True)
     sd_column = _first(table, ["standard_error", "standard error"])
+    if sd_column and not with_sd:
+        raise InputError(f"{table.origin} has standard errors and several columns of results. Give each test a sheet.")
     sds = table.numbers(sd_column, allow_blank=True) if sd_column else np.full(len(table), np.nan)
     rows = []
     told: dict[str, str] = {}
@@ -64,8 +92,10 @@ def read_plate(
                     "For a replicate, give the id and leave the trial blank."
                 )
         if trial or label:
-            rows.append(PlateRow(place, trial or None, label or None, _present(result), _present(sd)))
-    return Plate(rows, [*table.notes, *missing_results(table, value_column, values)])
+            rows.append(
+                PlateRow(place, trial or None, label or None, _present(result), _present(sd), tests[index] or None)
+            )
+    return rows
 
 
 def _first(table: Table, names: list[str]) -> str | None:

@@ -11,7 +11,8 @@ import numpy as np
 
 from nextbest.errors import InputError
 from nextbest.tables.cells import LARGEST_EXACT_INTEGER, fold
-from nextbest.tables.files import read_file
+from nextbest.tables.factors import Grid
+from nextbest.tables.files import FilePath, read_file
 from nextbest.tables.frames import frame_library, is_records, read_frame, read_records
 from nextbest.tables.numerals import Convention, NumeralError, decimal_marks, is_missing, read_numerals
 from nextbest.tables.table import AmbiguousNumberError, Column, Table
@@ -24,8 +25,10 @@ def is_path(source: Any) -> bool:
 
 
 def is_table(source: Any) -> bool:
-    """Whether `source` is a path, a list of dicts that is not empty, a pandas or polars frame, or a `Table`."""
-    return is_path(source) or isinstance(source, Table) or frame_library(source) is not None or is_records(source)
+    """Whether `source` is a path, a list of dicts that is not empty, a pandas or polars frame, a grid or a `Table`."""
+    return (
+        is_path(source) or isinstance(source, Table | Grid) or frame_library(source) is not None or is_records(source)
+    )
 
 
 def read_table(source: Any, *, sheet: str | int | None = None, expect: Iterable[str] = ()) -> Table:
@@ -42,6 +45,16 @@ def read_table(source: Any, *, sheet: str | int | None = None, expect: Iterable[
     return table
 
 
+def read_levels(path: FilePath, *, sheet: str | int | None = None) -> Grid:
+    """Read a grid from a file with a column of levels for each factor. The columns may differ in length."""
+    table = with_values(read_file(path, sheet, (), (), ragged=True))
+    for name in table.names:
+        refuse_ambiguous(table, name)
+    grid = Grid({name: [level for level in table.values(name) if level is not None] for name in table.names})
+    grid.notes = table.notes
+    return grid
+
+
 def read_source(source: Any, sheet: str | int | None, sought: Collection[str], unmerged: Collection[str] = ()) -> Table:
     """Read a table, leaving the cells of a file as text."""
     if is_path(source):
@@ -50,6 +63,8 @@ def read_source(source: Any, sheet: str | int | None, sought: Collection[str], u
         raise InputError(f"Only a workbook has sheets. Leave out sheet={sheet!r}.")
     if isinstance(source, Table):
         return source
+    if isinstance(source, Grid):
+        return source.table()
     if frame_library(source):
         return read_frame(source)
     if is_records(source):

@@ -1,5 +1,6 @@
 """The table that every source becomes."""
 
+import hashlib
 import json
 import math
 from array import array
@@ -186,6 +187,13 @@ class Table:
         columns = ",".join(f"{json.dumps(name)}:{self._column_json(name)}" for name in self.columns)
         origins = json.dumps([(origin, runs(rows)) for origin, rows in self.origins])
         return f'{{"columns":{{{columns}}},"origins":{origins}}}'
+
+    def digest(self) -> str:
+        """Equal for tables with the same names and cells, wherever they were read from."""
+        state = hashlib.sha256(json.dumps(self.names).encode())
+        for name, column in self.columns.items():
+            state.update(column if isinstance(column, array) else self._column_json(name).encode())
+        return state.hexdigest()
 
     def _column_json(self, name: str) -> str:
         values = self.values(name)

@@ -9,7 +9,7 @@ from nextbest.errors import InputError, nearest
 from nextbest.tables.candidates import Candidates, read_candidates
 from nextbest.tables.cells import words
 from nextbest.tables.files import FilePath, read_grid, text_table
-from nextbest.tables.grid import Grid
+from nextbest.tables.grid import CellGrid
 from nextbest.tables.header import Header, is_unnamed
 from nextbest.tables.notes import missing_results
 from nextbest.tables.numerals import Convention, NumeralError, is_missing, is_numeral, read_numerals
@@ -73,7 +73,7 @@ def _names_first_column(name: str) -> bool:
     return is_record_name(name) or words(name) in (["seed"], ["id"])
 
 
-def _is_numeric_header(grid: Grid, header: Header) -> bool:
+def _is_numeric_header(grid: CellGrid, header: Header) -> bool:
     """Whether a first row of numbers names the alternatives, as 1, 2, 3 or 10, 20, 50 may."""
     first = grid.cells[header.row].tolist()
     if _names_first_column(first[0]):

@@ -8,12 +8,12 @@ from typing import Any
 
 from nextbest.errors import InputError, nearest
 from nextbest.tables.cells import fold, id_text
-from nextbest.tables.grid import Grid, make_grid
+from nextbest.tables.grid import CellGrid, make_grid
 
 SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 
 
-def read_workbook(origin: str, content: bytes, sheet: str | int | None) -> Iterator[tuple[Grid, list[str]]]:
+def read_workbook(origin: str, content: bytes, sheet: str | int | None) -> Iterator[tuple[CellGrid, list[str]]]:
     """Yield the sheet asked for, or else each visible sheet in turn, with notes on the choice."""
     from xml.etree.ElementTree import ParseError
     from zipfile import BadZipFile
@@ -56,7 +56,7 @@ def _choose(origin: str, names: list[str], sheet: str | int) -> str:
     )
 
 
-def _read_sheet(origin: str, book: Any, name: str, formats: dict[tuple[int, int], str], has_merges: bool) -> Grid:
+def _read_sheet(origin: str, book: Any, name: str, formats: dict[tuple[int, int], str], has_merges: bool) -> CellGrid:
     sheet = book.get_sheet_by_name(name, load_merged_cells=has_merges)
     rows = sheet.to_python(skip_empty_area=False, preserve_errors=True)
     for (row, column), code in formats.items():

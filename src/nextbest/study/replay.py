@@ -1,0 +1,50 @@
+"""Builds a search from a ledger, and keeps one in step with it."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from nextbest.study.ledger import FAILED, Ledger
+from nextbest.study.plan import Plan
+from nextbest.study.problem import Problem
+from nextbest.study.search import Results, Search
+from nextbest.study.setup import make_rules
+
+
+def fitted(
+    problem: Problem, plan: Plan, ledger: Ledger, replay: bool, unavailable: Sequence[int], first: int | None
+) -> Search:
+    set_aside = sorted(ledger.set_aside, key=ledger.given_up.__getitem__)
+    eligible = ~ledger.flags([*ledger.excluded, *([] if replay else set_aside)])
+    search = Search(plan, make_rules(problem, plan), eligible, ledger.flags([*ledger.given_up, *unavailable]))
+    told = ledger.told[:first]
+    stated = np.zeros(len(ledger))
+    stated[list(ledger.sd)] = np.square(list(ledger.sd.values()))
+    seeded = np.array(ledger.seeded, np.bool_) & (problem.shares_streams and plan.model.learns_sharing)
+    values, tests = problem.sign * np.array(ledger.value), np.array(ledger.test, np.int64)
+    columns = ledger.alternative, ledger.replication, values, stated, seeded, tests
+    results = Results(*(np.array(column)[told] for column in columns))
+    for alternative in set_aside * replay:  # each at the moment when a running search would have heard of it
+        search.load(Results._make(column[: ledger.given_up[alternative]] for column in results), replay=True)
+        search.goal.eligible[alternative] = False
+    search.load(results, replay=replay)
+    return search
+
+
+def add_unfinished(search: Search, ledger: Ledger) -> None:
+    """Tell a search of the trials that failed, and of those that are pending."""
+    for trial in ledger.with_status(FAILED):
+        search.reserve(ledger.alternative[trial], ledger.test[trial])
+        _release(search, ledger, trial)
+    for trial in ledger.pending:
+        search.reserve(ledger.alternative[trial], ledger.test[trial])
+
+
+def add_failure(search: Search, ledger: Ledger, trial: int) -> None:
+    _release(search, ledger, trial)
+    if (alternative := ledger.alternative[trial]) in ledger.given_up and not ledger.results[alternative]:
+        search.goal.eligible[alternative] = False  # from its next review on
+
+
+def _release(search: Search, ledger: Ledger, trial: int) -> None:
+    search.release(ledger.alternative[trial], ledger.test[trial], failed=True, bar=ledger.is_hopeless(trial))
