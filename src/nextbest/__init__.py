@@ -6,6 +6,8 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from nextbest.errors import InputError as InputError
     from nextbest.goals import Above as Above
+    from nextbest.goals import Decision as Decision
+    from nextbest.goals import Route as Route
     from nextbest.goals import Top as Top
     from nextbest.menu import Test as Test
     from nextbest.prior import Prior as Prior
@@ -19,10 +21,12 @@ if TYPE_CHECKING:
 # Loaded on first use, so that the command line starts without NumPy.
 _HOMES = {
     "Above": "goals",
+    "Decision": "goals",
     "Grid": "tables",
     "InputError": "errors",
     "Prior": "prior",
     "Result": "study.result",
+    "Route": "goals",
     "Study": "study.study",
     "Test": "menu",
     "Top": "goals",

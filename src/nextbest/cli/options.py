@@ -1,6 +1,6 @@
 """Options that several commands share, and the problem that they state."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Option
@@ -55,19 +55,31 @@ _AS_GIVEN = (
 
 def stated_problem(options: Mapping[str, Any]) -> "Problem":
     """`options` are a command's parameters, by name."""
-    from nextbest.goals import Above, Top
+    from nextbest.goals import Above, Decision, Route, Top
     from nextbest.prior import Prior
     from nextbest.study.problem import Problem
 
     keywords = {name: options[name] for name in _AS_GIVEN if options.get(name) is not None}
     keywords["tests"] = stated_tests(options.get("tests"))
-    top, above = options["top"], options["above"]
-    if top is not None and above is not None:
-        raise InputError("--top and --above are two different goals. Give one.")
+    trip, ways = (
+        options.get("route"),
+        {name: options[name] for name in ("undirected", "longest", "nodes") if options.get(name)},
+    )
+    if ways and not trip:
+        raise InputError(f"--{next(iter(ways))} is about a route. Add --route FROM TO, or leave it out.")
+    goals: dict[str, Callable[[Any], Any]] = {
+        "top": Top,
+        "above": Above,
+        "route": lambda ends: Route(*ends, **ways),
+        "payoffs": Decision,
+    }
+    stated = [name for name in goals if options.get(name) is not None]
+    if len(stated) > 1:
+        raise InputError(f"--{stated[0]} and --{stated[1]} are two different goals. Give one.")
     mean, sd, noise_sd = (_number_or_column(options[name]) for name in ("prior_mean", "prior_sd", "noise_sd"))
-    if (mean is None) != (sd is None):
+    if (mean is None) != (sd is None) and not (trip and sd is None):
         raise InputError("A prior needs both --prior-mean and --prior-sd.")
-    goal = Top(top) if top is not None else Above(above) if above is not None else None
+    goal = goals[stated[0]](options[stated[0]]) if stated else None
     prior = None if mean is None else Prior(mean, sd)
     return Problem.of(
         keywords | {"goal": goal, "prior": prior, "noise_sd": noise_sd, "policy": policy_of(options["policy"])}

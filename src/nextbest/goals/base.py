@@ -2,7 +2,7 @@
 
 from typing import Protocol
 
-from nextbest.beliefs.base import Stakes
+from nextbest.beliefs.base import Belief, Stakes
 from nextbest.numerics.arrays import Flags, Floats
 
 
@@ -22,6 +22,12 @@ class Goal(Stakes, Protocol):
     def reset(self, mean: Floats) -> None: ...
     def update(self, mean: Floats, alternative: int) -> None:
         """Follow a change in one mean."""
+
+    def log_gain_of(self, belief: Belief, alternative: int, observations: float) -> float:
+        """As `belief.log_gain`, but right too where a mean can change the decision at more than one bar."""
+
+    def log_rate_of(self, belief: Belief, alternative: int, most: float) -> float:
+        """Likewise, as `belief.log_rate`."""
 
     def chosen(self, mean: Floats, alternative: int) -> bool: ...
     def edge(self) -> tuple[int, int]:

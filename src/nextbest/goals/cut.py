@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from nextbest.beliefs.base import Belief
 from nextbest.numerics.arrays import Flags, Floats
 from nextbest.numerics.envelope import log_half_gain
 from nextbest.numerics.jit import record
@@ -71,6 +72,12 @@ class Cut(NamedTuple):
     def bar(self, alternative: int) -> float:
         is_inside = self.inside.key[alternative] > -math.inf
         return max(self.outside.top_key() if is_inside else -self.inside.top_key(), self.floor)
+
+    def log_gain_of(self, belief: Belief, alternative: int, observations: float) -> float:
+        return belief.log_gain(self, alternative, observations)
+
+    def log_rate_of(self, belief: Belief, alternative: int, most: float) -> float:
+        return belief.log_rate(self, alternative, most)
 
     def log_gain_along(self, mean: Floats, slope: Floats) -> float:
         total = -math.inf

@@ -3,9 +3,10 @@
 import math
 from html import escape
 
-from nextbest.study.result import Result, Standing
+from nextbest.study.result import Option, Result, Standing
 
 _LISTED = 10
+_NODES = 8  # of a rival route that are named
 _STOPS = {
     "budget": "the budget is spent",
     "confidence": "the guarantee is reached",
@@ -46,6 +47,13 @@ def counted(count: int, noun: str) -> str:
 def headline(result: Result) -> str:
     if not result.n_observations and math.isinf(result.expected_loss):
         return "No results yet, so there is nothing to choose between."
+    if result.options:
+        estimate, interval = _figures(result.options[0])
+        name = "the route " * (result.chooses == "route") + _abridged(result.options[0].nodes, 8 * _NODES)
+        name = name or result.options[0].name
+        return f"Choose {name}: estimated at {estimate}" + f" (95% interval {interval})" * (" to " in interval)
+    if result.chooses == "route":
+        return "No route is left: every one has a link that is excluded or set aside."
     if not result.chosen and not result.runners_up:
         return "Every alternative is set aside or excluded, so there is nothing to choose."
     if not result.chosen:
@@ -61,7 +69,7 @@ def headline(result: Result) -> str:
 
 def facts(result: Result) -> list[tuple[str, str]]:
     """Labelled figures, in the order to read them."""
-    it_is = "exactly right" if isinstance(result.best_id, list) else "the best"
+    it_is = "exactly right" if isinstance(result.best_id, list) and not result.options else "the best"
     lines = [(f"Posterior probability that this is {it_is}", chance(result.probability_best))]
     if result.tolerance:
         lines.append((f"Posterior probability that it is within {result.tolerance:g}", chance(result.probability_good)))
@@ -80,16 +88,49 @@ def facts(result: Result) -> list[tuple[str, str]]:
 
 
 def cells(standing: Standing) -> tuple[str, str, str, str]:
-    width = (standing.high - standing.low) / 2
-    low, high = figure(standing.low, width), figure(standing.high, width)
+    return standing.id, *_figures(standing), f"{standing.n_observations:,}"
+
+
+def _figures(of: Standing | Option) -> tuple[str, str]:
+    width = (of.high - of.low) / 2
+    low, high = figure(of.low, width), figure(of.high, width)
     interval = "unknown" if not math.isfinite(width) else "exact" if low == high else f"{low} to {high}"
-    return standing.id, figure(standing.estimate, width), interval, f"{standing.n_observations:,}"
+    return figure(of.estimate, width), interval
+
+
+def option_cells(result: Result) -> list[tuple[str, str, str, str]]:
+    """A header, the choice and its rivals. A rival route is named by the stretch in which it differs."""
+    names = [_stretch(option, result.options[0]) if option.nodes else option.name for option in result.options]
+    lines = [
+        (name, *_figures(each), chance(each.probability_best)) for name, each in zip(names, result.options, strict=True)
+    ]
+    return [(result.chooses, "estimate", "95% interval", "chance of best"), *lines]
+
+
+def _stretch(route: Option, chosen: Option) -> str:
+    shared = set(chosen.ids)
+    own = [place for place, link in enumerate(route.ids) if link not in shared]
+    if not own:
+        return _abridged(route.nodes, _NODES)
+    start, stop = own[0], own[-1] + 2
+    stretch = "... " * bool(start) + _abridged(route.nodes[start:stop], _NODES) + " ..." * (stop < len(route.nodes))
+    return stretch + f" by link {route.ids[start]}" * (route.nodes == chosen.nodes)
+
+
+def _abridged(nodes: list[str], most: int) -> str:
+    half = most // 2
+    return " → ".join(
+        nodes if len(nodes) <= most + 1 else [*nodes[:half], f"({len(nodes) - most:,} more)", *nodes[-half:]]
+    )
 
 
 def rows(result: Result) -> list[tuple[str, ...]]:
     """A header, then the choice and the runners-up. Empty before there is anything to tell."""
     if not result.n_observations and math.isinf(result.expected_loss):
         return []
+    if result.chooses != "alternative":
+        lines = option_cells(result) if result.options else []
+        return [("chosen" * (place == 1), *line) for place, line in enumerate(lines)]
     table: list[tuple[str, ...]] = [("", "alternative", "estimate", "95% interval", "observations")]
     table += [("chosen", *cells(standing)) for standing in result.chosen[:_LISTED]]
     if len(result.chosen) > _LISTED:

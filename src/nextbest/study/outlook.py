@@ -4,25 +4,24 @@ import math
 
 import numpy as np
 
+from nextbest.numerics.arrays import Floats
 from nextbest.study.campaign import Campaign
 from nextbest.study.display import counted, figure
 from nextbest.study.result import Result
 from nextbest.study.search import Search
-
-_SIMULATED_VALUES = 2_000_000
 
 
 def reason(search: Search, alternative: int) -> str:
     """Why the search has just asked for this alternative."""
     earlier = search.belief.tally.taken[alternative] - 1
     chosen = search.is_chosen(alternative)
+    if not earlier and search.plan.aim.noun == "route":
+        return f"not measured yet, and {search.plan.aim.doubt(chosen)}"
     if not earlier:
         return "not measured yet" + ", and expected to do well" * (chosen and not search.plan.model.learns_prior)
     if search.in_first_stage(alternative):
         return "replicate: first stage"
-    if chosen:
-        return "replicate: " + ("checks the current choice" if search.plan.size == 1 else "chosen, but not yet safely")
-    return "replicate: " + ("could still be the best" if search.plan.size == 1 else "could still be chosen")
+    return f"replicate: {search.plan.aim.doubt(chosen)}"
 
 
 def expected_gain(campaign: Campaign, trials: int) -> float:
@@ -32,6 +31,8 @@ def expected_gain(campaign: Campaign, trials: int) -> float:
     """
     search = campaign.new_search()
     plan, belief = search.plan, search.belief
+    if (quick := getattr(search, "expected_gain", None)) and (gain := quick(trials)) is not None:
+        return float(gain)
     before = belief.variance.copy() if belief.independent else plan.model.covariance(belief)
     if not np.isfinite(before).all():
         return math.inf
@@ -40,29 +41,25 @@ def expected_gain(campaign: Campaign, trials: int) -> float:
     moving = np.flatnonzero(((change if belief.independent else change.diagonal()) > 0) & search.goal.eligible)
     if not len(moving):
         return 0.0
-    still = np.sort(np.delete(np.where(search.goal.eligible, belief.mean, -np.inf), moving))[::-1][: plan.size]
-    # Of those that hold still, only as many as move can lose or gain a place.
-    safe = max(min(plan.size - len(moving), len(still)), 0)
-    still, places = still[safe:], plan.size - safe
-    pairs = min(_SIMULATED_VALUES // (len(moving) + len(still)) // 2 + 1, 20_000)
-    moves = np.random.default_rng(0).standard_normal((pairs, len(moving)))
     if belief.independent:
-        moves *= np.sqrt(change[moving])
+        scales, directions = np.sqrt(change[moving]), None
     else:
         variances, directions = np.linalg.eigh(change[np.ix_(moving, moving)])
-        moves = moves * np.sqrt(np.maximum(variances, 0.0)) @ directions.T
-    moved = belief.mean[moving] + np.vstack([np.zeros(len(moving)), moves, -moves])
-    means = np.maximum(np.hstack([moved, np.broadcast_to(still, (len(moved), len(still)))]), plan.floor)
-    places = min(places, int(np.isfinite(means[0]).sum()))
-    totals = np.partition(means, -places, axis=1)[:, -places:].sum(axis=1)
-    gain = max(float((totals[1:] - totals[0]).mean()), 0.0)
+        scales = np.sqrt(np.maximum(variances, 0.0))
+
+    def moves(pairs: int) -> Floats:
+        drawn = np.random.default_rng(0).standard_normal((pairs, len(moving))) * scales
+        drawn = drawn if directions is None else drawn @ directions.T
+        return np.vstack([np.zeros(len(moving)), drawn, -drawn])
+
+    gain = max(plan.aim.gain(belief, search.goal.eligible, moving, moves), 0.0)
     return gain if plan.model.posterior(belief).has_scale else math.inf
 
 
 def lucky_result(campaign: Campaign, result: Result) -> str | None:
     """Say why the best single result is not the choice, if it is not."""
     ledger, problem = campaign.ledger, campaign.problem
-    if not len(ledger.order) or not result.chosen or problem.outcome == "binary":
+    if not len(ledger.order) or not result.chosen or result.options or problem.outcome == "binary":
         return None
     told = ledger.told
     values, owners = np.array(ledger.value)[told], np.array(ledger.alternative)[told]

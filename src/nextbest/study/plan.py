@@ -5,8 +5,9 @@ from dataclasses import dataclass
 
 from nextbest.beliefs.base import Model
 from nextbest.beliefs.menu import Menu
+from nextbest.goals.aim import Aim
 from nextbest.goals.base import Goal
-from nextbest.goals.cut import new_cut
+from nextbest.goals.cut_aim import CutAim
 from nextbest.numerics.arrays import Flags
 from nextbest.policies.catalogue import Policy
 
@@ -22,6 +23,11 @@ class Plan:
     seed: int
     budget: float = math.inf  # in trials, or with a menu in cost
     menu: Menu | None = None
+    own_aim: Aim | None = None  # of a goal that `size` and `floor` do not describe
+
+    @property
+    def aim(self) -> Aim:
+        return self.own_aim or CutAim(self.size, self.floor)
 
     def new_goal(self, eligible: Flags) -> Goal:
-        return new_cut(self.size, self.floor, eligible)
+        return self.aim.new_goal(eligible)

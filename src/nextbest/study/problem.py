@@ -13,12 +13,13 @@ from nextbest.beliefs.bernoulli import BINARY
 from nextbest.beliefs.exponential import DURATION
 from nextbest.beliefs.poisson import COUNT
 from nextbest.errors import InputError, nearest
-from nextbest.goals import Above, Top
+from nextbest.goals import Above, Decision, Route, Top
 from nextbest.menu import Test
 from nextbest.policies.catalogue import find_policy
 from nextbest.prior import Prior
 from nextbest.study import checks
 from nextbest.study.alternatives import Listed, Rows, listed
+from nextbest.study.kinds import KINDS, check_keywords, kind_of
 from nextbest.study.menu import checked_tests, columns_of
 from nextbest.tables import Candidates, is_table, read_candidates
 
@@ -31,7 +32,7 @@ class Problem:
     """The keywords that `select` and `Study` share. docs/reference.md describes each."""
 
     minimize: bool = False
-    goal: Top | Above | None = None
+    goal: Top | Above | Route | Decision | None = None
     outcome: str = "real"
     noise_sd: Any = None
     prior: Prior | None = None
@@ -58,10 +59,13 @@ class Problem:
                 raise InputError(f"There is no keyword {name!r}.{nearest(name, known)}")
         problem = cls(**keywords)
         problem._check_values()
+        problem = replace(problem, policy=problem.policy.lower()) if isinstance(problem.policy, str) else problem
+        if kind := kind_of(problem.goal):
+            check_keywords(problem, kind)
+            problem = replace(kind.checked(problem), features=[])
         problem._check_combination()
         smiles = [problem.smiles] if isinstance(problem.smiles, str) else list(problem.smiles or ())
-        problem = replace(problem, smiles=smiles, tests=checked_tests(problem))
-        return replace(problem, policy=problem.policy.lower()) if isinstance(problem.policy, str) else problem
+        return replace(problem, smiles=smiles, tests=checked_tests(problem))
 
     def _check_values(self) -> None:
         for name in ("minimize", "common_random_numbers"):
@@ -73,14 +77,15 @@ class Problem:
             checks.whole("Top's count", self.goal.count, least=1)
         elif isinstance(self.goal, Above):
             checks.number("Above's threshold", self.goal.threshold)
-        elif self.goal is not None:
+        elif self.goal is not None and type(self.goal) not in KINDS:
             raise InputError(
-                f"goal is {self.goal!r}. Give Top(count) or Above(threshold), or leave it out for the best."
+                f"goal is {self.goal!r}. Give a Top, Above, Route or Decision, or leave it out for the best."
             )
         if self.prior is not None and not isinstance(self.prior, Prior):
             raise InputError(f"prior is {self.prior!r}. Give Prior(mean, sd) or Prior(mean, covariance=...).")
         if self.prior is not None and (self.prior.sd is None) == (self.prior.covariance is None):
-            raise InputError("A Prior needs either an sd or a covariance, and not both.")
+            if self.prior.sd is not None or not isinstance(self.goal, Route):  # a route learns the spread
+                raise InputError("A Prior needs either an sd or a covariance, and not both.")
         if self.fallback is not None:
             checks.number("fallback", self.fallback)
         if self.tolerance is not None and self.tolerance != 0:
@@ -130,7 +135,7 @@ class Problem:
         if self.common_random_numbers is not None:
             return bool(self.common_random_numbers)
         is_correlated = self.prior is not None and self.prior.covariance is not None
-        return self.outcome == "real" and self.floor == -math.inf and not is_correlated
+        return self.outcome == "real" and self.floor == -math.inf and not is_correlated and type(self.goal) not in KINDS
 
     def refusal(self, value: float) -> str | None:
         """Why a finite number cannot be a result, or None."""
@@ -144,6 +149,8 @@ class Problem:
 
     def read(self, source: Any) -> tuple[Listed, Candidates | None]:
         """Return the alternatives, and for a table what else it held."""
+        if kind := kind_of(self.goal):
+            source = kind.as_source(source)
         if not isinstance(source, Candidates) and not is_table(source):
             for name in ("id", "value", "features", "ignore", "smiles", "sheet"):
                 if getattr(self, name):
@@ -158,8 +165,9 @@ class Problem:
         return [name for name in columns if isinstance(name, str)] + columns_of(self.tests)
 
     def read_table(self, source: Any) -> Candidates:
-        return read_candidates(
-            source,
+        kind = kind_of(self.goal)
+        read = read_candidates(
+            kind.as_source(source) if kind else source,
             id=self.id,
             value=self.value,
             features=self.features,
@@ -169,19 +177,21 @@ class Problem:
             reserved=self.reserved_columns,
             sheet=self.sheet,
         )
+        return kind.annotated(self, read) if kind else read
 
     def to_json(self) -> str:
         stored = {field.name: getattr(self, field.name) for field in fields(self)}
         stored |= {name: vars(stored[name]) for name in ("goal", "prior") if stored[name] is not None}
         stored["tests"] = list(map(vars, self.tests))
         stored["policy"] = self.policy if isinstance(self.policy, str) else OWN_POLICY
-        return json.dumps(stored, default=lambda value: np.asarray(value).tolist())
+        return json.dumps(stored, default=lambda value: OWN_POLICY if callable(value) else np.asarray(value).tolist())
 
     @classmethod
     def from_json(cls, text: str) -> "Problem":
         stored = json.loads(text)
         if stored["goal"] is not None:
-            stored["goal"] = Top(**stored["goal"]) if "count" in stored["goal"] else Above(**stored["goal"])
+            goals = {fields(goal)[0].name: goal for goal in (Top, Above, *KINDS)}
+            stored["goal"] = goals[next(iter(stored["goal"]))](**stored["goal"])
         if stored["prior"] is not None:
             stored["prior"] = Prior(**stored["prior"])
         return cls.of(stored | {"tests": [Test(**test) for test in stored.get("tests", ())]})

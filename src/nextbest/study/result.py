@@ -8,8 +8,6 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     import pandas
 
-LEVEL = 0.95
-
 
 @dataclass(frozen=True)
 class Standing:
@@ -24,6 +22,19 @@ class Standing:
 
 
 @dataclass(frozen=True)
+class Option:
+    """A route, or one of a `Decision`'s decisions, with a 95% posterior interval for its true value."""
+
+    name: str
+    nodes: list[str]  # of a route, in order
+    ids: list[str]  # of its links
+    estimate: float
+    low: float
+    high: float
+    probability_best: float
+
+
+@dataclass(frozen=True)
 class Failure:
     trial: str
     id: str
@@ -33,6 +44,8 @@ class Failure:
 @dataclass(frozen=True, repr=False)
 class Result:
     """For `Top` and `Above`, `best`, `best_id`, `estimate` and `interval` are lists, best first.
+
+    For a `Route`, `best` and `best_id` list its links in order, and `estimate` and `interval` are of their total.
 
     The probabilities and the expected loss are posterior figures. `guarantee_reached` is the frequentist promise that
     `confidence` asks for, and None if it was not asked for.
@@ -58,6 +71,8 @@ class Result:
     notes: list[str]
     seed: int
     columns: Callable[[], dict[str, Any]] = field(compare=False)  # every alternative's standing, in input order
+    options: list[Option] = field(default_factory=list)  # for a Route or a Decision: the choice, then its rivals
+    chooses: str = "alternative"  # or "route", or "decision"
 
     @property
     def n_failed(self) -> int:
@@ -89,7 +104,7 @@ class Result:
 
 
 def _plain(value: Any) -> Any:
-    if isinstance(value, Standing | Failure):
+    if isinstance(value, Standing | Option | Failure):
         return {name: _plain(part) for name, part in vars(value).items() if name != "alternative"}
     if isinstance(value, list | tuple):
         return [_plain(part) for part in value]

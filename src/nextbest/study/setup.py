@@ -10,6 +10,7 @@ from nextbest.stopping.economic import Economic
 from nextbest.stopping.guarantee import Guarantee
 from nextbest.stopping.kn import MOST_FOR_KN, KimNelson
 from nextbest.study.alternatives import Listed
+from nextbest.study.kinds import kind_of
 from nextbest.study.menu import make_menu
 from nextbest.study.models import make_model
 from nextbest.study.plan import Plan
@@ -20,7 +21,12 @@ _FEWEST_FOR_GUARANTEE = 12  # per alternative; a smaller budget is better spent 
 
 
 def make_plan(problem: Problem, alternatives: Listed, budget: float = math.inf) -> Plan:
-    size = len(alternatives)
+    size, seed = len(alternatives), (problem.seed or 0) % 2**63
+    policy = find_policy(_absent_policy if problem.policy == OWN_POLICY else problem.policy)
+    if kind := kind_of(problem.goal):
+        model, aim = kind.parts(problem, alternatives)
+        policy = kind.POLICIES.get(problem.policy, policy) if isinstance(problem.policy, str) else policy
+        return Plan(model, policy, 1, -math.inf, seed, budget, own_aim=aim)
     places = (
         size if isinstance(problem.goal, Above) else int(problem.goal.count) if isinstance(problem.goal, Top) else 1
     )
@@ -32,8 +38,7 @@ def make_plan(problem: Problem, alternatives: Listed, budget: float = math.inf) 
     model = make_model(problem, alternatives, menu)
     if problem.policy == "kn" and model.exact.any():
         raise InputError("Policy 'kn' repeats every alternative, so it cannot take a noise_sd of 0. Use 'auto'.")
-    policy = find_policy(_absent_policy if problem.policy == OWN_POLICY else problem.policy)
-    return Plan(model, policy, places, problem.floor, (problem.seed or 0) % 2**63, budget, menu)
+    return Plan(model, policy, places, problem.floor, seed, budget, menu)
 
 
 def make_rules(problem: Problem, plan: Plan) -> list[StoppingRule]:

@@ -6,14 +6,14 @@ from typing import Any
 import numpy as np
 
 from nextbest.beliefs.base import Posterior
-from nextbest.goals.odds import CutJudge, Odds
+from nextbest.goals.aim import LEVEL, Choice, Whole
 from nextbest.numerics.arrays import Flags, Floats, Ints
 from nextbest.stopping.base import Stop
 from nextbest.study.alternatives import Listed
 from nextbest.study.campaign import Campaign
 from nextbest.study.display import counted
 from nextbest.study.ledger import PENDING
-from nextbest.study.result import LEVEL, Failure, Result, Standing
+from nextbest.study.result import Failure, Option, Result, Standing
 
 _RUNNERS_UP = 5
 _NAMED = 5
@@ -61,41 +61,24 @@ class Standings:
         return {"id": self.alternatives.ids, **own, **figures}
 
 
-@dataclass(frozen=True)
-class Decision:
+@dataclass(frozen=True, kw_only=True)
+class Verdict(Choice):
     """The best choice under the posterior of some results, or the one that a guarantee certifies."""
 
     posterior: Posterior
-    ranking: Ints  # the eligible alternatives, the chosen first, then by estimate
-    chosen: Flags
     counts: Ints
-    odds: Odds
     stop: Stop | None
 
 
-def decide(campaign: Campaign, *, stop: Stop | None = None, first: int | None = None) -> Decision:
+def decide(campaign: Campaign, *, stop: Stop | None = None, first: int | None = None) -> Verdict:
     """Decide on all the results, or on the `first` so many. Classical policies too get the pooled posterior."""
     plan = replace(campaign.plan, policy=replace(campaign.plan.policy, pooled=True))
     search = campaign.fit(plan, first=first)
     stop, eligible, counts = stop or search.stop, search.goal.eligible, search.belief.tally.taken.astype(np.int64)
     posterior = plan.model.posterior(search.belief)
-    ranking = np.lexsort((counts == 0, -posterior.mean))
-    ranking = ranking[eligible[ranking]]
-    chosen = np.zeros(len(counts), np.bool_)
-    if stop is not None and stop.certified is not None:
-        chosen[stop.certified] = True
-    else:
-        chosen[ranking[: plan.size]] = posterior.mean[ranking[: plan.size]] > plan.floor
-        chosen &= (counts > 0) | posterior.has_scale | (plan.floor == -np.inf)
-    judge = CutJudge(chosen, eligible & ~chosen, plan.size, plan.floor, float(campaign.problem.tolerance or 0.0))
-    odds = posterior.judged_by(judge) if len(ranking) else Odds(1.0, 1.0, 0.0)
-    if not posterior.has_scale and (len(ranking) > plan.size or plan.floor > -np.inf):
-        unaided = replace(judge, tolerance=0.0)
-        chance = (
-            posterior.judged_by(unaided).probability_best if plan.floor == -np.inf else 0.5 ** min(len(ranking), 60)
-        )
-        odds = Odds(chance, chance, np.inf)
-    return Decision(posterior, ranking[np.argsort(~chosen[ranking], kind="stable")], chosen, counts, odds, stop)
+    tolerance = float(campaign.problem.tolerance or 0.0)
+    choice = plan.aim.choose(posterior, eligible, counts, tolerance, stop.certified if stop else None)
+    return Verdict(**vars(choice), posterior=posterior, counts=counts, stop=stop)
 
 
 def summarise(campaign: Campaign, stop: Stop | None = None) -> Result:
@@ -114,6 +97,11 @@ def summarise(campaign: Campaign, stop: Stop | None = None) -> Result:
     if problem.goal is None:
         nothing = {"estimate": problem.fallback, "interval": (problem.fallback, problem.fallback)}
         answer = {name: values[0] if values else nothing.get(name) for name, values in answer.items()}
+    options = [_option(whole, standings) for whole in decision.wholes]
+    if options:
+        answer |= {"estimate": options[0].estimate, "interval": (options[0].low, options[0].high)}
+        if decision.wholes[0].members is None:
+            answer |= {"best": decision.wholes[0].label, "best_id": options[0].name}
     failures = [
         Failure(trial_name(trial), alternatives.id(ledger.alternative[trial]), error)
         for trial, error in ledger.errors.items()
@@ -132,13 +120,24 @@ def summarise(campaign: Campaign, stop: Stop | None = None) -> Result:
         guarantee_reached=None if problem.confidence is None else reason == "confidence",
         confidence=problem.confidence,
         tolerance=float(problem.tolerance or 0.0),
-        notes=notes,
+        notes=[*notes, *decision.notes],
         seed=problem.seed or 0,
         columns=standings,
+        options=options,
+        chooses=campaign.plan.aim.noun,
     )
 
 
-def _stop_and_notes(campaign: Campaign, decision: Decision, failures: list[Failure]) -> tuple[str | None, list[str]]:
+def _option(whole: Whole, standings: Standings) -> Option:
+    estimate, low, high = (standings.sign * value + 0.0 for value in (whole.estimate, whole.low, whole.high))
+    figures = (estimate, *sorted((low, high))) if standings.posterior.has_scale else (np.nan, -np.inf, np.inf)
+    if whole.members is None:
+        return Option(str(whole.label), [], [], *figures, whole.probability_best)
+    ids = list(map(standings.alternatives.id, whole.members.tolist()))
+    return Option(" → ".join(whole.label), whole.label, ids, *figures, whole.probability_best)
+
+
+def _stop_and_notes(campaign: Campaign, decision: Verdict, failures: list[Failure]) -> tuple[str | None, list[str]]:
     ledger, stop = campaign.ledger, decision.stop
     reason, notes = (stop.reason, [stop.note] * bool(stop.note)) if stop else (None, [])
     open_to_measure = decision.ranking[~ledger.flags(ledger.given_up)[decision.ranking]]
@@ -161,7 +160,7 @@ def _stop_and_notes(campaign: Campaign, decision: Decision, failures: list[Failu
     return reason, notes
 
 
-def _failing_contenders(campaign: Campaign, decision: Decision) -> list[int]:
+def _failing_contenders(campaign: Campaign, decision: Verdict) -> list[int]:
     """Those that could be the best had their failed trials been as good as any result, for failures may hide that."""
     ledger, mean, sd = campaign.ledger, decision.posterior.mean, decision.posterior.sd
     failed = np.bincount([ledger.alternative[trial] for trial in ledger.errors], minlength=len(mean))
