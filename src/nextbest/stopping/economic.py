@@ -32,14 +32,14 @@ def boundary(variance: float) -> float:
 
 
 @kernel
-def _is_worth_going_on(belief: Belief, goal: Goal, barred: Flags, cost: float) -> bool:
+def _is_worth_going_on(belief: Belief, goal: Goal, barred: Flags, cost: float, has_boundary: bool) -> bool:
     for alternative in range(len(belief.mean)):
         variance, noise = belief.variance[alternative], belief.noise[alternative]
         if barred[alternative] or not variance:
             continue
-        if belief.log_rate(goal, alternative, math.inf) > math.log(cost):
+        if goal.log_rate_of(belief, alternative, math.inf) > math.log(cost):
             return True
-        if noise and belief.independent:
+        if noise and has_boundary and belief.independent:
             unit = (cost * noise) ** (1.0 / 3.0)
             reach = unit * boundary(variance / unit**2) - _DISCRETE_STEP * variance / math.sqrt(variance + noise)
             if abs(belief.mean[alternative] - goal.bar(alternative)) < reach:
@@ -51,6 +51,7 @@ def _is_worth_going_on(belief: Belief, goal: Goal, barred: Flags, cost: float) -
 class Economic:
     model: Model
     cost: float
+    has_boundary: bool = True  # it assumes that a unit of any mean is worth a unit of the goal
 
     def patience(self) -> float:
         return math.inf
@@ -66,4 +67,8 @@ class Economic:
         if not math.isnan(history.offset[0]) and history.extent[1] < _FEWEST_SHARED:
             need[goal.edge()[0]] = _FEWEST_SHARED * (not barred[goal.edge()[0]])
             return None
-        return None if _is_worth_going_on(belief, goal, barred, self.cost) else Stop("not worth the cost")
+        return (
+            None
+            if _is_worth_going_on(belief, goal, barred, self.cost, self.has_boundary)
+            else Stop("not worth the cost")
+        )

@@ -27,6 +27,12 @@ OUTCOMES = {"real": None, "binary": BINARY, "count": COUNT, "duration": DURATION
 OWN_POLICY = "your own function"  # what a study file holds in its place
 
 
+def _check_spread(prior: Prior) -> None:
+    """Only a route can learn the spread about a given mean."""
+    if (prior.sd is None) == (prior.covariance is None):
+        raise InputError("A Prior needs either an sd or a covariance, and not both.")
+
+
 @dataclass(frozen=True)
 class Problem:
     """The keywords that `select` and `Study` share. docs/reference.md describes each."""
@@ -83,9 +89,8 @@ class Problem:
             )
         if self.prior is not None and not isinstance(self.prior, Prior):
             raise InputError(f"prior is {self.prior!r}. Give Prior(mean, sd) or Prior(mean, covariance=...).")
-        if self.prior is not None and (self.prior.sd is None) == (self.prior.covariance is None):
-            if self.prior.sd is not None or not isinstance(self.goal, Route):  # a route learns the spread
-                raise InputError("A Prior needs either an sd or a covariance, and not both.")
+        if self.prior is not None and not (self.prior.sd is None and isinstance(self.goal, Route)):
+            _check_spread(self.prior)
         if self.fallback is not None:
             checks.number("fallback", self.fallback)
         if self.tolerance is not None and self.tolerance != 0:

@@ -132,8 +132,8 @@ def _aim(route: Route, alternatives: Listed) -> RouteAim:
     network = new_network(len(names), near[kept], far[kept], link[kept], source, target)
     if route.longest and not len(network.forward.order):
         raise InputError(
-            f"The longest route needs one-way links without a cycle, but there is one through {names[_on_cycle(network)]!r}. "
-            "Remove or reverse a link."
+            "The longest route needs one-way links without a cycle, but there is one through "
+            f"{names[_on_cycle(network)]!r}. Remove or reverse a link."
         )
     return RouteAim(network, names, tail, head)
 

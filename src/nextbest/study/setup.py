@@ -10,7 +10,7 @@ from nextbest.stopping.economic import Economic
 from nextbest.stopping.guarantee import Guarantee
 from nextbest.stopping.kn import MOST_FOR_KN, KimNelson
 from nextbest.study.alternatives import Listed
-from nextbest.study.kinds import kind_of
+from nextbest.study.kinds import kind_of, policy_for
 from nextbest.study.menu import make_menu
 from nextbest.study.models import make_model
 from nextbest.study.plan import Plan
@@ -25,8 +25,7 @@ def make_plan(problem: Problem, alternatives: Listed, budget: float = math.inf) 
     policy = find_policy(_absent_policy if problem.policy == OWN_POLICY else problem.policy)
     if kind := kind_of(problem.goal):
         model, aim = kind.parts(problem, alternatives)
-        policy = kind.POLICIES.get(problem.policy, policy) if isinstance(problem.policy, str) else policy
-        return Plan(model, policy, 1, -math.inf, seed, budget, own_aim=aim)
+        return Plan(model, policy_for(kind, problem.policy) or policy, 1, -math.inf, seed, budget, own_aim=aim)
     places = (
         size if isinstance(problem.goal, Above) else int(problem.goal.count) if isinstance(problem.goal, Top) else 1
     )
@@ -53,7 +52,7 @@ def make_rules(problem: Problem, plan: Plan) -> list[StoppingRule]:
             binary = problem.outcome == "binary"
             rules.append(Guarantee(plan.model, plan.size, confidence, tolerance, binary=binary, steer_from=steer_from))
     if problem.observation_cost is not None:
-        rules.append(Economic(plan.model, float(problem.observation_cost)))
+        rules.append(Economic(plan.model, float(problem.observation_cost), plan.aim.noun != "decision"))
     return rules
 
 

@@ -1,0 +1,161 @@
+"""The `Decision` goal: its checks, its payoffs and its policies."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from nextbest.beliefs.base import Model
+from nextbest.errors import InputError
+from nextbest.goals import Decision
+from nextbest.goals.decision_aim import DecisionAim, Linear
+from nextbest.numerics.arrays import Floats
+from nextbest.policies import catalogue
+from nextbest.policies.deciding import GoalsGain
+from nextbest.policies.scanned import scanned
+from nextbest.study import checks
+from nextbest.study.alternatives import Listed
+from nextbest.study.models import make_model
+from nextbest.study.problem import OWN_POLICY, Problem
+from nextbest.tables import Candidates, Table, id_text, is_table, read_table
+from nextbest.tables.cells import first_repeat, fold
+
+MOST_PAYOFFS, MOST_FOR_A_FUNCTION = 1_000_000, 500
+POLICIES = {
+    "auto": catalogue.Policy(lambda belief: scanned(GoalsGain(True), belief), in_logs=True, is_wary=True),
+    "kg": catalogue.Policy(lambda belief: scanned(GoalsGain(False), belief), in_logs=True),
+    "equal": catalogue.POLICIES["equal"],
+}
+
+
+def as_source(source: Any) -> Any:
+    return source
+
+
+def annotated(problem: Problem, read: Candidates) -> Candidates:
+    return read
+
+
+def checked(problem: Problem) -> Problem:
+    """A table becomes a dict of columns, each under its alternative's id."""
+    goal = _decision(problem)
+    if callable(goal.payoffs) or _is_absent(goal.payoffs):
+        if goal.constants is not None:
+            raise InputError("constants are for a payoff matrix. Add them inside your function.")
+        return replace(problem, goal=replace(goal, names=_names(goal.names, None)))
+    if is_table(goal.payoffs):
+        goal = _from_table(goal, read_table(goal.payoffs))
+    payoffs: Any
+    if isinstance(goal.payoffs, Mapping):
+        payoffs = dict(zip(map(id_text, goal.payoffs), _matrix(list(goal.payoffs.values())), strict=True))
+        count = len(next(iter(payoffs.values())))
+    else:
+        count = len(payoffs := _matrix(goal.payoffs))
+    constants = checks.as_array("constants", 0.0 if goal.constants is None else goal.constants)
+    if constants.shape not in ((), (count,)):
+        raise InputError(f"There are {constants.size:,} constants for {count:,} decisions. Give one each.")
+    if count < 2:
+        raise InputError("There is only one decision. Give the payoffs a row for each of two or more.")
+    return replace(
+        problem, goal=Decision(payoffs, constants=np.full(count, constants), names=_names(goal.names, count))
+    )
+
+
+def parts(problem: Problem, alternatives: Listed) -> tuple[Model, DecisionAim]:
+    goal, size = _decision(problem), len(alternatives)
+    payoffs: Callable[[Floats], Floats]
+    if callable(goal.payoffs) or _is_absent(goal.payoffs):
+        if size > MOST_FOR_A_FUNCTION:
+            raise InputError(f"A payoff function takes at most {MOST_FOR_A_FUNCTION} alternatives. Give a matrix.")
+        payoffs = _Function(goal.payoffs, problem.sign, len(goal.names) if goal.names else None)
+    else:
+        payoffs = Linear(_weights(goal, alternatives), problem.sign * goal.constants)
+    return make_model(problem, alternatives, None), DecisionAim(payoffs, goal.names)
+
+
+def _decision(problem: Problem) -> Decision:
+    assert isinstance(problem.goal, Decision)
+    return problem.goal
+
+
+def _is_absent(payoffs: Any) -> bool:
+    return isinstance(payoffs, str) and payoffs == OWN_POLICY
+
+
+def _matrix(rows: Any) -> Floats:
+    matrix = checks.as_array("The payoff matrix", rows)
+    if matrix.ndim != 2 or not 0 < matrix.size <= MOST_PAYOFFS:
+        raise InputError(
+            f"The payoff matrix has the shape {matrix.shape}. Give a row for each decision and a column for each "
+            f"alternative, with at most {MOST_PAYOFFS:,} numbers, or give a function."
+        )
+    return matrix
+
+
+def _names(names: Any, count: int | None) -> list[str] | None:
+    if names is None:
+        return None
+    if isinstance(names, str) or not hasattr(names, "__len__") or len(names) != (count or len(names)):
+        raise InputError(f"names is {names!r:.60}. Give a list with one name for each decision.")
+    if (repeated := first_repeat(map(id_text, names))) is not None:
+        raise InputError(f"Two decisions are named {repeated!r}. Rename one.")
+    return list(map(id_text, names))
+
+
+def _from_table(goal: Decision, table: Table) -> Decision:
+    label = table.match("decision") or table.match("name") or table.match("id")
+    if label is None and all(isinstance(cell, str) for cell in table.values(table.names[0])):
+        label = table.names[0]
+    constant = table.match("constant") or table.match("constants")
+    columns = {name: np.nan_to_num(table.numbers(name, allow_blank=True)) for name in table.names if name != label}
+    constants = columns.pop(constant) if constant else None
+    return Decision(
+        columns,
+        constants=constants if goal.constants is None else goal.constants,
+        names=table.labels(label) if label and goal.names is None else goal.names,
+    )
+
+
+def _weights(goal: Decision, alternatives: Listed) -> Floats:
+    if not isinstance(goal.payoffs, Mapping):
+        if (columns := goal.payoffs.shape[1]) != len(alternatives):
+            raise InputError(
+                f"The payoffs have {columns:,} columns for {len(alternatives):,} alternatives. Give one each."
+            )
+        return np.ascontiguousarray(goal.payoffs.T)
+    weights, folded = (
+        np.zeros((len(alternatives), len(goal.constants))),
+        {fold(name): name for name in alternatives.ids},
+    )
+    for name, column in goal.payoffs.items():
+        try:
+            weights[alternatives.index_of_id(name if alternatives.has_id(name) else folded.get(fold(name), name))] += (
+                column
+            )
+        except InputError as error:
+            raise InputError(f"Each column of the payoffs must be named by an alternative's id. {error}") from None
+    return weights
+
+
+@dataclass(frozen=True)
+class _Function:
+    """Calls the user's function in the outcome's own sign, and checks what it returns."""
+
+    function: Any
+    sign: float
+    count: int | None
+
+    def __call__(self, truths: Floats) -> Floats:
+        if _is_absent(self.function):
+            raise InputError(
+                "This study's payoffs are your own function, which a file cannot hold. "
+                "Resume it from Python: Study(alternatives, goal=Decision(function), path=...)."
+            )
+        payoffs = checks.as_array("What the payoff function returned", list(map(self.function, self.sign * truths)))
+        if payoffs.ndim != 2 or payoffs.shape[1] != (self.count or max(payoffs.shape[1], 2)):
+            raise InputError(
+                f"The payoff function returned {payoffs[0].tolist()!r:.60}. It must return one number for each of "
+                f"{self.count or 'two or more'} decisions."
+            )
+        return self.sign * payoffs
