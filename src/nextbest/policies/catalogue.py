@@ -1,6 +1,7 @@
 """The policies by name."""
 
-from collections.abc import Callable
+import math
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from typing import Any, overload
 
@@ -39,6 +40,7 @@ class Policy:
     only_best: bool = False
     is_wary: bool = False  # whether it takes extra observations in case the noise is not as it seems
     covers_everyone: bool = True  # whether the first stage is for all, however small the budget
+    longest_run: float = 0.0  # of the observations whose knowledge gradient it weighs; 0 if it weighs none
     function: Callable[..., Any] | None = None  # the user's own, which chooses in the built one's place
 
 
@@ -58,13 +60,15 @@ _KG = _local(KnowledgeGradient(), Rescore.WHEN_THE_LEAD_MOVES)
 _EQUAL = _local(Equal(), Rescore.NEVER)
 
 POLICIES = {
-    "auto": Policy(_local(Auto(), Rescore.SHORTLIST), in_logs=True, is_wary=True, covers_everyone=False),
+    "auto": Policy(
+        _local(Auto(), Rescore.SHORTLIST), in_logs=True, is_wary=True, covers_everyone=False, longest_run=math.inf
+    ),
     "equal": Policy(_EQUAL, first_stage=0),
     "greedy": Policy(_local(IntervalEstimation(z=0.0), Rescore.NEVER)),
     "ie": Policy(_local(IntervalEstimation(), Rescore.NEVER)),
     "ei": Policy(_local(ExpectedImprovement(), Rescore.WHEN_THE_LEAD_MOVES), in_logs=True),
-    "kg": Policy(_KG, in_logs=True),
-    "kg-star": Policy(_local(KnowledgeGradientStar(), Rescore.ALWAYS), in_logs=True),
+    "kg": Policy(_KG, in_logs=True, longest_run=1.0),
+    "kg-star": Policy(_local(KnowledgeGradientStar(), Rescore.ALWAYS), in_logs=True, longest_run=math.inf),
     "ocba": Policy(_staged(Ocba), first_stage=5, pooled=False, only_best=True),
     "ocba-ll": Policy(_joint(OcbaLinearLoss()), in_logs=True, first_stage=5, pooled=False, only_best=True),
     "ocba-m": Policy(_staged(OcbaM), first_stage=5, pooled=False),
@@ -76,7 +80,8 @@ POLICIES = {
 }
 
 
-def find_policy(policy: str | Callable[..., Any]) -> Policy:
+def find_policy(policy: str | Callable[..., Any], own: Mapping[str, Policy] | None = None) -> Policy:
+    """`own` holds a goal's versions of some policies, which take the place of the usual ones."""
     if callable(policy):
         return Policy(_EQUAL, first_stage=0, function=policy)
     name = policy.lower().removeprefix(GUARDED) if isinstance(policy, str) else None
@@ -86,12 +91,12 @@ def find_policy(policy: str | Callable[..., Any]) -> Policy:
             f"There is no policy {policy!r}.{hint} The policies are {', '.join(POLICIES)}, "
             f"and those with {GUARDED!r} in front."
         )
-    found = POLICIES[name]
+    found = (own or {}).get(name, POLICIES[name])
     if name == policy.lower():
         return found
     if name == "kn":
         raise InputError("Policy 'kn' stops by itself, so it takes no guard. Use 'kn'.")
-    return replace(found, build=lambda belief: guarded(found.build(belief), belief))
+    return replace(found, build=lambda belief: guarded(found.build(belief), belief), longest_run=0.0)
 
 
 @overload
