@@ -30,13 +30,13 @@ def first_results(
 ) -> list[Event]:
     """The results that a table of alternatives came with."""
     events, counts = [], Counter[tuple[int, int]]()
-    names = [test.name for test in problem.tests]
+    numbers = {"": 0} | {test.name: number for number, test in enumerate(problem.tests)}
     for position, (row, value) in enumerate(reading.results):
         if refusal := problem.refusal(value):
             raise InputError(f"A result of {reading.ids[row]!r} in {reading.table.origin}: {refusal}.")
         trial, alternative = first_trial + position, first_alternative + row
         if reading.replications is None:
-            test = names.index(reading.tests[position]) if reading.tests else 0
+            test = numbers[reading.tests[position]] if reading.tests else 0
             events.append(Event("observe", trial, alternative, counts[row, test], value, None, sheet, test or None))
             counts[row, test] += 1
         else:

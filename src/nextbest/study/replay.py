@@ -8,6 +8,7 @@ from nextbest.study.ledger import FAILED, Ledger
 from nextbest.study.plan import Plan
 from nextbest.study.problem import Problem
 from nextbest.study.search import Results, Search
+from nextbest.study.searches import start_search
 from nextbest.study.setup import make_rules
 
 
@@ -16,7 +17,7 @@ def fitted(
 ) -> Search:
     set_aside = sorted(ledger.set_aside, key=ledger.given_up.__getitem__)
     eligible = ~ledger.flags([*ledger.excluded, *([] if replay else set_aside)])
-    search = Search(plan, make_rules(problem, plan), eligible, ledger.flags([*ledger.given_up, *unavailable]))
+    search = start_search(plan, make_rules(problem, plan), eligible, ledger.flags([*ledger.given_up, *unavailable]))
     told = ledger.told[:first]
     stated = np.zeros(len(ledger))
     stated[list(ledger.sd)] = np.square(list(ledger.sd.values()))

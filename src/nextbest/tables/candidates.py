@@ -14,13 +14,14 @@ from nextbest.tables.factors import Grid
 from nextbest.tables.levels import doubts, unify_levels
 from nextbest.tables.notes import missing_results, name_table_rows
 from nextbest.tables.profiles import Profile
-from nextbest.tables.results import results_by_test
+from nextbest.tables.results import results_in
 from nextbest.tables.roles import describe, why_not_feature
 from nextbest.tables.sources import as_names, is_path, read_source, refuse_ambiguous, with_values
 from nextbest.tables.table import Table, packed
 
 SMILES = "SMILES feature"
 NAMED_AFTER_TEST = "named after a test, and not read"
+_WHICH_TEST = "the test of each result"
 _TEST_RESULTS, _TEST_SETTING, _PRIOR = "a test's results", "a test's cost or noise", "prior or noise"
 
 
@@ -40,7 +41,7 @@ class Candidates:
     notes: list[str]
     # In wide form, the replication that each result belongs to, from 0.
     replications: list[int] | None = None
-    # With tests, the name of each result's.
+    # With tests, the name of each result's: empty for the main one.
     tests: Sequence[str] = ()
 
 
@@ -61,7 +62,7 @@ def read_candidates(
     Rows that repeat an `id` are replicates. With results but no id, so are rows that agree in their features.
     `features` lists the features, or else they are inferred, less those in `ignore`. `reserved` names columns that
     are put to another use, such as a prior. Columns of `smiles` are always features, and those named after
-    `tests` never. `value` holds results of the first test, or of those that a column `test` names.
+    `tests` never. `value` holds results of the main test, or of those that a column `test` names.
     """
     listed = None if features is None else as_names(features)
     tests = [Test(test) if isinstance(test, str) else test for test in tests]
@@ -81,19 +82,16 @@ def read_candidates(
         listed = uses["feature"] = [name for name in table.names if name not in taken and len(source.levels[name]) > 1]
     molecules = list(map(table.find, as_names(smiles)))
     given = _given_roles(table, uses | {"feature": uses["feature"] + molecules})
-    given = {name: NAMED_AFTER_TEST for test in tests if (name := table.match(test.name))} | given
-    test_column = table.match("test") if tests and value and table.match("test") not in given else None
-    given |= {test_column: "the test of each result"} if test_column else {}
+    given = _roles_by_name(table, tests, value) | given
+    test_column = next((name for name, role in given.items() if role == _WHICH_TEST), None)
     listed = None if listed is None else listed + molecules
     id_column = next((name for name, role in given.items() if role == "id"), None)
     value = None if value is None else table.find(value)
     results = np.full(len(table), np.nan) if value is None else table.numbers(value, allow_blank=True)
     gaps = [] if value is None else missing_results(table, value, results)
-    if value and any(fold(test.value or "") == fold(value) for test in tests[1:]):
-        raise InputError(f"Column {value!r} is given as the results of two tests. Keep one of the two.")
-    by_test = results_by_test(table, tests, results, test_column)
-    if value is None and tests and tests[0].value:
-        value, results = table.find(tests[0].value), by_test[0]
+    found = results_in(table, results, value, tests, test_column)
+    if value is None and (real := next((test.value for test in tests if test.value and not test.proxy), None)):
+        value, results = table.find(real), table.numbers(real, allow_blank=True)  # to tell other outcomes by
     if is_path(source):
         table = with_values(table, id_column)
         worded = [name for name in table.names if given.get(name, "feature") == "feature" and name not in molecules]
@@ -110,16 +108,15 @@ def read_candidates(
         notes.append(f"{len(table):,} rows hold {len(firsts):,} alternatives: rows that {rule} are replicates.")
     if chosen and listed is None and not np.isnan(results).any():
         notes.append("Every row has a result, so a feature could be another outcome. If one is, ignore it.")
-    which, measured = np.nonzero(~np.isnan(by_test))
     return Candidates(
         table=table if len(firsts) == len(table) else _one_row_each(table, alternative_of, firsts, columns.steady),
         id_column=id_column,
         ids=[str(number + 1) for number in range(len(firsts))] if labels is None else list(dict.fromkeys(labels)),
         features=chosen if listed is None else list(dict.fromkeys(map(table.find, listed))),
-        results=list(zip(alternative_of[measured].tolist(), np.array(by_test)[which, measured].tolist(), strict=True)),
+        results=list(zip(alternative_of[found.rows].tolist(), found.values.tolist(), strict=True)),
         roles={name: SMILES if name in molecules else columns.roles[name] for name in table.names},
         notes=notes,
-        tests=[tests[index].name for index in which.tolist()] if tests else (),
+        tests=found.tests if tests else (),
     )
 
 
@@ -131,6 +128,14 @@ def _given_roles(table: Table, uses: dict[str, list[str]]) -> dict[str, str]:
                 raise InputError(f"Column {name!r} is given both as {roles[name]} and as {role}. Keep one of the two.")
     plain_id = next((name for name in table.names if fold(name) == "id" and name not in roles), None)
     return roles | {plain_id: "id"} if plain_id and not uses["id"] else roles
+
+
+def _roles_by_name(table: Table, tests: Sequence[Test], value: str | None) -> dict[str, str]:
+    """In a study with tests. An export has the columns `test` and `cost`."""
+    roles = {test.name: NAMED_AFTER_TEST for test in tests}
+    if tests and value is not None and table.match("test"):
+        roles |= {"test": _WHICH_TEST, "cost": "the cost of each result"}
+    return {column: role for name, role in roles.items() if (column := table.match(name))}
 
 
 def _row_ids(table: Table, id_column: str, value: str | None, notes: list[str]) -> list[str]:

@@ -16,7 +16,8 @@ from nextbest.tables.grid import CellGrid
 from nextbest.tables.header import Header, find_header, unnamed
 from nextbest.tables.limits import check_size
 from nextbest.tables.numerals import is_numeral
-from nextbest.tables.table import Column, Table, packed
+from nextbest.tables.storing import number_column
+from nextbest.tables.table import Column, Table
 from nextbest.tables.workbook import SIGNATURES, read_workbook
 
 FilePath = str | os.PathLike[str]
@@ -66,7 +67,7 @@ def text_table(
         cells[row, index] = unescape(cells[row, index])
     columns = {name: cast(Column, cells[:, index]) for name, index in zip(names, kept, strict=True)}
     groups = {name: header.groups[index] for name, index in zip(names, kept, strict=True) if header.groups[index]}
-    table = Table(columns, [(grid.origin, packed(numbers.tolist()))], convention_of(grid, rows), groups)
+    table = Table(columns, [(grid.origin, number_column(numbers))], convention_of(grid, rows), groups)
     return replace(table, notes=notes + row_notes)
 
 

@@ -7,7 +7,10 @@ from typing import Any
 from nextbest.errors import InputError
 from nextbest.tables.cells import first_repeat
 from nextbest.tables.limits import check_size
+from nextbest.tables.storing import number_column
 from nextbest.tables.table import Column, Table, packed
+
+_PLAIN_NUMBERS = ("float64", "float32", "int64", "int32")
 
 
 def frame_library(source: Any) -> str | None:
@@ -25,12 +28,17 @@ def read_frame(frame: Any) -> Table:
     """Copy a frame. A pandas index is a column if it has a name."""
     origin = "the data frame"
     check_size(origin, rows=len(frame), columns=len(frame.columns))
-    if frame_library(frame) == "polars":
+    if (library := frame_library(frame)) == "polars":
         series = frame.get_columns()
     else:
         levels = [name for name in frame.index.names if name is not None and name not in frame.columns]
         series = [frame.index.get_level_values(name) for name in levels] + [column for _, column in frame.items()]
-    return _table(origin, [column.name for column in series], [packed(column.to_list()) for column in series])
+    return _table(origin, [column.name for column in series], [_column(column, library) for column in series])
+
+
+def _column(series: Any, library: str | None) -> Column:
+    dtype = str(series.dtype).lower() if library == "polars" and not series.null_count() else str(series.dtype)
+    return number_column(series.to_numpy()) if dtype in _PLAIN_NUMBERS else packed(series.to_list())
 
 
 def read_records(records: Sequence[Mapping[Any, Any]]) -> Table:

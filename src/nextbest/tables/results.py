@@ -2,12 +2,14 @@
 
 from collections.abc import Sequence
 from contextlib import suppress
+from itertools import chain
+from typing import NamedTuple
 
 import numpy as np
 
 from nextbest.errors import InputError, nearest
 from nextbest.menu import Test
-from nextbest.numerics.arrays import Floats
+from nextbest.numerics.arrays import Floats, Ints
 from nextbest.tables.cells import fold, id_text
 from nextbest.tables.table import Table
 
@@ -29,23 +31,44 @@ def _as_number(name: str) -> float | str:
     return name
 
 
-def results_by_test(table: Table, tests: Sequence[Test], values: Floats, test_column: str | None) -> list[Floats]:
-    """For each test, its result in each row or NaN. `values` are the first test's, unless `test_column` says."""
-    owners = np.zeros(len(table), np.int64)
-    if test_column is not None:
-        labels, known = table.labels(test_column), {"": 0}
-        for row in np.flatnonzero(~np.isnan(values)).tolist():
-            if labels[row] not in known:
-                try:
-                    known[labels[row]] = find_test(tests, labels[row])
-                except InputError as error:
-                    raise InputError(f"In column {test_column!r}, {table.place(row)}: {error}") from None
-            owners[row] = known[labels[row]]
-    columns = [np.where(owners == index, values, np.nan) for index in range(max(len(tests), 1))]
-    for test, column in zip(tests, columns, strict=False):
-        if test.value is not None:
+class Results(NamedTuple):
+    """Some rows of a table, a result in each, and the name of its test: empty for the main one."""
+
+    rows: Ints
+    values: Floats
+    tests: list[str]
+
+
+def results_in(
+    table: Table, values: Floats, value: str | None, tests: Sequence[Test], test_column: str | None
+) -> Results:
+    """The `values` read from the column `value`, of the tests that `test_column` names, then those of each test."""
+    rows = np.flatnonzero(~np.isnan(values))
+    found = [Results(rows, values[rows], _tests_of(table, rows, tests, test_column))]
+    for test in tests:
+        if value is not None and fold(value) == fold(test.value or test.name):
+            if test.proxy:
+                raise InputError(
+                    f"Column {value!r} is given as the real results, but {test.name!r} is a proxy. "
+                    "Give it as that test's value only."
+                )
+            found[0] = found[0]._replace(tests=[name or test.name for name in found[0].tests])
+        elif test.value is not None:
             own = table.numbers(test.value, allow_blank=True)
-            if (clash := np.abs(own - column) > 0).any():
-                raise InputError(f"There are two results of {test.name!r} in {table.place(int(clash.argmax()))}.")
-            np.copyto(column, own, where=~np.isnan(own))
-    return columns
+            rows = np.flatnonzero(~np.isnan(own))
+            found.append(Results(rows, own[rows], [test.name] * len(rows)))
+    all_rows, all_values, names = zip(*found, strict=True)
+    return Results(np.concatenate(all_rows), np.concatenate(all_values), list(chain.from_iterable(names)))
+
+
+def _tests_of(table: Table, rows: Ints, tests: Sequence[Test], test_column: str | None) -> list[str]:
+    if test_column is None:
+        return [""] * len(rows)
+    labels, names = table.labels(test_column), {"": ""}
+    for row in rows.tolist():
+        if labels[row] not in names:
+            try:
+                names[labels[row]] = tests[find_test(tests, labels[row])].name
+            except InputError as error:
+                raise InputError(f"In column {test_column!r}, {table.place(row)}: {error}") from None
+    return [names[labels[row]] for row in rows.tolist()]

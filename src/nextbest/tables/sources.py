@@ -15,6 +15,7 @@ from nextbest.tables.factors import Grid
 from nextbest.tables.files import FilePath, read_file
 from nextbest.tables.frames import frame_library, is_records, read_frame, read_records
 from nextbest.tables.numerals import Convention, NumeralError, decimal_marks, is_missing, read_numerals
+from nextbest.tables.storing import number_column
 from nextbest.tables.table import AmbiguousNumberError, Column, Table
 
 _LEADING_ZERO = re.compile(r"\n0\d+\n")
@@ -123,7 +124,7 @@ def _numbers(cells: list[str], convention: Convention) -> Column | None:
         elif all(cell.removeprefix("-").isdecimal() for cell in cells if cell):
             return [int(cell) if cell else None for cell in cells]
     if not blank.any():
-        return array("d" if numbers.dtype == float else "q", numbers.tobytes())
+        return number_column(numbers)
     values = numbers.astype(object)
     values[blank] = None
     return list(values)

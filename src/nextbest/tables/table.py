@@ -19,6 +19,7 @@ from nextbest.numerics.arrays import Floats, Ints
 from nextbest.tables.cells import fold, id_text, is_blank, spell, tidy
 from nextbest.tables.limits import check_size
 from nextbest.tables.numerals import AmbiguousNumeralError, Convention, NumeralError, is_missing, read_numerals
+from nextbest.tables.storing import compact, expanded
 
 Column = Sequence[Any]
 _NAMES_LISTED = 12
@@ -172,8 +173,12 @@ class Table:
             if name not in self.columns and (close := get_close_matches(fold(name), lacking, n=1, cutoff=0.8)):
                 raise InputError(f"Column {name!r} of {other.origin} is new. Rename it to {lacking[close[0]]!r}.")
         check_size(other.origin, rows=len(self) + len(other), columns=len(self.columns))
-        columns = {}
+        columns: dict[str, Column] = {}
         for name in {**self.columns, **matched}:
+            first, second = self.columns.get(name), other.columns.get(matched.get(name, ""))
+            if isinstance(first, array) and isinstance(second, array) and first.typecode == second.typecode:
+                columns[name] = first + second
+                continue
             old = self.values(name) if name in self.columns else [None] * len(self)
             new = other.values(matched[name]) if name in matched else [None] * len(other)
             if set(map(type, old)) - {type(None)} == {str}:
@@ -184,30 +189,29 @@ class Table:
 
     def to_json(self) -> str:
         """Return the cells and their places as JSON text. Dates become ISO text, and tuples lists."""
-        columns = ",".join(f"{json.dumps(name)}:{self._column_json(name)}" for name in self.columns)
-        origins = json.dumps([(origin, runs(rows)) for origin, rows in self.origins])
-        return f'{{"columns":{{{columns}}},"origins":{origins}}}'
+        columns = {name: compact(column) or self.values(name) for name, column in self.columns.items()}
+        return self._dumped({"columns": columns, "origins": [(origin, runs(rows)) for origin, rows in self.origins]})
 
     def digest(self) -> str:
         """Equal for tables with the same names and cells, wherever they were read from."""
         state = hashlib.sha256(json.dumps(self.names).encode())
         for name, column in self.columns.items():
-            state.update(column if isinstance(column, array) else self._column_json(name).encode())
+            state.update(column if isinstance(column, array) else self._dumped(self.values(name)).encode())
         return state.hexdigest()
 
-    def _column_json(self, name: str) -> str:
-        values = self.values(name)
+    def _dumped(self, parts: Any) -> str:
         try:
-            return _dump(values)
+            return _dump(parts)
         except (TypeError, ValueError):
-            for index, value in enumerate(values):
-                try:
-                    _dump(value)
-                except (TypeError, ValueError):
-                    raise InputError(
-                        f"{value!r} in column {name!r}, {self.place(index)}, cannot be kept in a study file. "
-                        "Put a number or a name in its place."
-                    ) from None
+            for name, column in self.columns.items():
+                for index, value in enumerate(() if isinstance(column, array) else column):
+                    try:
+                        _dump(value)
+                    except (TypeError, ValueError):
+                        raise InputError(
+                            f"{value!r} in column {name!r}, {self.place(index)}, cannot be kept in a study file. "
+                            "Put a number or a name in its place."
+                        ) from None
             raise
 
     @classmethod
@@ -215,13 +219,12 @@ class Table:
         """Return the table that `to_json` wrote."""
         try:
             stored = json.loads(text)
-            origins = [
-                (origin, packed([row for span in spans for row in range(*span)])) for origin, spans in stored["origins"]
-            ]
-            table = cls({name: packed(values) for name, values in stored["columns"].items()}, origins)
+            origins = [(origin, _rows_in(spans)) for origin, spans in stored["origins"]]
+            columns = stored["columns"].items()
+            table = cls({name: expanded(c) if isinstance(c, dict) else packed(c) for name, c in columns}, origins)
             if {len(column) for column in table.columns.values()} == {len(table)}:
                 return table
-        except (ValueError, TypeError, KeyError, AttributeError):
+        except (ValueError, TypeError, LookupError, AttributeError):
             pass
         raise InputError("The stored table of alternatives is damaged. Restore the file from a copy.")
 
@@ -246,10 +249,16 @@ def _truths_as_digits(cells: list[str]) -> list[str]:
 
 def runs(rows: Sequence[int] | Ints) -> list[tuple[int, int]]:
     """Return increasing row numbers as the starts and stops of ranges."""
+    if isinstance(rows, range) and rows:
+        return [(rows.start, rows.stop)]
     numbers = np.asarray(rows)
     starts = numbers[np.diff(numbers, prepend=-math.inf) != 1]
     stops = numbers[np.diff(numbers, append=math.inf) != 1] + 1
     return list(zip(starts.tolist(), stops.tolist(), strict=True))
+
+
+def _rows_in(spans: list[list[int]]) -> Sequence[int]:
+    return range(*spans[0]) if len(spans) == 1 else packed([row for span in spans for row in range(*span)])
 
 
 def _dump(value: Any) -> str:
