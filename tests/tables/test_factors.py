@@ -39,7 +39,7 @@ def test_mistakes(factors, message):
 @pytest.mark.parametrize(
     "text",
     [
-        "additive,temp,solvent\nnone,90.5,DMF\nLiCl,105,THF\nKI,120,\nwater\na drop of dry acid,,\n",
+        "additive,temp,solvent,Notes\nnone,90.5,DMF,dry\nLiCl,105,THF\nKI,120,\nwater\na drop of dry acid,,\n",
         "Screen 4;;\n\nadditive;temp;solvent\nnone;90,5;DMF\nLiCl;105;THF\nKI;120;\nwater;;\na drop of dry acid;;\n",
     ],
 )

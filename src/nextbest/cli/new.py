@@ -91,7 +91,7 @@ def new(
     lines = [
         f"Made {study}: {counted(len(read.ids), 'alternative')}, and {counted(len(read.results), 'result')}"
         + f" for {measured:,} of them" * bool(measured)
-        + f". {'Lower' if minimize else 'Higher'} is better.",
+        + f". {'Lower' if campaign.problem.minimize else 'Higher'} is better.",
         "",
         aligned(["column", "taken to be"], list(read.roles.items()), most=_COLUMNS_LISTED),
         "",

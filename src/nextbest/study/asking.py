@@ -1,7 +1,8 @@
 """Chooses a batch of trials, each with its reason."""
 
 import math
-from typing import Any
+from collections.abc import Iterable
+from typing import Any, TypedDict
 
 from nextbest.study import checks, outlook, plates, spending
 from nextbest.study.campaign import Campaign, FilePath
@@ -9,6 +10,12 @@ from nextbest.study.search import Search
 
 MOST_ASKED = 1_000_000
 _NOTHING_LEFT = "Nothing is left to measure: every alternative is measured exactly, pending, unavailable or excluded."
+
+
+class AskOptions(TypedDict, total=False):
+    unavailable: Iterable[Any]
+    preview: bool
+    out: FilePath | None
 
 
 def batch_size(n: Any, least: int = 1) -> int:

@@ -69,7 +69,7 @@ class Campaign:
         campaign = cls.open(path)
         assert campaign.store is not None
         identity.check_same(campaign.store, problem, alternatives, reading, measure)
-        campaign.problem = replace(campaign.problem, policy=problem.policy)
+        campaign.problem = replace(campaign.problem, policy=problem.policy, goal=problem.goal)  # for their functions
         return campaign
 
     @classmethod

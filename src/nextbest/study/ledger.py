@@ -214,4 +214,4 @@ class Ledger:
     def real(self) -> Ints:
         """As `told`, without the results of proxies, which may be on another scale."""
         told = self.told
-        return told[~np.array(self.proxy)[np.array(self.test)[told]]]
+        return told.compress(~np.array(self.proxy)[np.array(self.test)[told]])

@@ -4,13 +4,13 @@ import math
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Self, overload
+from typing import TYPE_CHECKING, Any, Self, Unpack, overload
 
 from nextbest.errors import InputError
 from nextbest.menu import Test
 from nextbest.numerics.arrays import Floats
 from nextbest.study import adding, export, outlook, plates, sheets, telling
-from nextbest.study.asking import batch_size, most_trials, suggest, why_no_more
+from nextbest.study.asking import AskOptions, batch_size, most_trials, suggest, why_no_more
 from nextbest.study.campaign import Campaign, FilePath
 from nextbest.study.ledger import DONE, FAILED, PENDING, STATUS_NAMES, Event
 from nextbest.study.problem import Problem
@@ -53,11 +53,11 @@ class Study:
         return study
 
     @overload
-    def ask(self, *, unavailable: Iterable[Any] = (), preview: bool = False, out: FilePath | None = None) -> Trial: ...
+    def ask(self, **options: Unpack[AskOptions]) -> Trial: ...
     @overload
-    def ask(self, n: int, *, budget: float | None = None, **options: Any) -> list[Trial]: ...
+    def ask(self, n: int, *, budget: float | None = None, **options: Unpack[AskOptions]) -> list[Trial]: ...
     @overload
-    def ask(self, n: int | None = None, *, budget: float, **options: Any) -> list[Trial]: ...
+    def ask(self, n: int | None = None, *, budget: float, **options: Unpack[AskOptions]) -> list[Trial]: ...
     def ask(
         self,
         n: int | None = None,

@@ -49,6 +49,6 @@ def view(campaign: Campaign, trial: int) -> Trial:
         value=ledger.value[trial] if status == DONE else None,
         standard_error=ledger.sd.get(trial),
         error=ledger.errors.get(trial),
-        test=campaign.menu and campaign.menu.names[ledger.test[trial]],
+        test=campaign.menu.names[ledger.test[trial]] if campaign.menu else None,
         cost=cost_of(campaign.menu, alternative, ledger.test[trial]),
     )

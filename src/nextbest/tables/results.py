@@ -19,16 +19,16 @@ def find_test(tests: Sequence[Test], test: object) -> int:
     name, names = id_text(getattr(test, "name", test)), [known.name for known in tests]
     if not names:
         raise InputError(f"This study has no tests to choose among, so leave out the test {name!r}.")
-    for key in (fold, _as_number):
+    for key in (fold, _loosely):
         if key(name) in (keys := list(map(key, names))):
             return keys.index(key(name))
     raise InputError(f"There is no test {name!r}.{nearest(name, names)} The tests are {', '.join(map(repr, names))}.")
 
 
-def _as_number(name: str) -> float | str:
+def _loosely(name: str) -> float | str:
     with suppress(ValueError):
         return float(name)
-    return name
+    return fold(name).rstrip(".")
 
 
 class Results(NamedTuple):

@@ -14,7 +14,9 @@ from nextbest.tables.cells import LARGEST_EXACT_INTEGER, fold
 from nextbest.tables.factors import Grid
 from nextbest.tables.files import FilePath, read_file
 from nextbest.tables.frames import frame_library, is_records, read_frame, read_records
+from nextbest.tables.header import is_unnamed
 from nextbest.tables.numerals import Convention, NumeralError, decimal_marks, is_missing, read_numerals
+from nextbest.tables.roles import is_record_name
 from nextbest.tables.storing import number_column
 from nextbest.tables.table import AmbiguousNumberError, Column, Table
 
@@ -49,10 +51,18 @@ def read_table(source: Any, *, sheet: str | int | None = None, expect: Iterable[
 def read_levels(path: FilePath, *, sheet: str | int | None = None) -> Grid:
     """Read a grid from a file with a column of levels for each factor. The columns may differ in length."""
     table = with_values(read_file(path, sheet, (), (), ragged=True))
+    factors, notes = {}, list(table.notes)
     for name in table.names:
-        refuse_ambiguous(table, name)
-    grid = Grid({name: [level for level in table.values(name) if level is not None] for name in table.names})
-    grid.notes = table.notes
+        levels = [level for level in table.values(name) if level is not None]
+        if not levels:
+            notes.append(f"Column {name!r} has no levels, so it is not a factor.")
+        elif is_record_name(name) or is_unnamed(name):
+            notes.append(f"Column {name!r} is taken for record keeping. If it is a factor, rename it.")
+        else:
+            refuse_ambiguous(table, name)
+            factors[name] = levels
+    grid = Grid(factors)
+    grid.notes = notes
     return grid
 
 
