@@ -4,6 +4,7 @@ import atexit
 import gc
 import io
 import sys
+from collections.abc import Callable
 
 import typer
 
@@ -11,6 +12,7 @@ from nextbest.cli.amend import cancel, correct, retract
 from nextbest.cli.arguments import AsTyped
 from nextbest.cli.ask import ask, pending
 from nextbest.cli.candidates import add, exclude, include
+from nextbest.cli.compare import compare
 from nextbest.cli.demo import demo
 from nextbest.cli.export import export
 from nextbest.cli.kinds import for_either_kind
@@ -29,10 +31,10 @@ app = typer.Typer(
     rich_markup_mode=None,
     pretty_exceptions_enable=False,
 )
-for command in (demo, run):
-    app.command()(explaining_mistakes(command))
-for maker in (new, tune):
-    app.command(cls=AsTyped)(explaining_mistakes(maker))
+app.command()(explaining_mistakes(demo))
+_STARTERS: tuple[Callable[..., None], ...] = (run, new, tune, compare)
+for command in _STARTERS:
+    app.command(cls=AsTyped)(explaining_mistakes(command))
 for lab_command in (ask, tell, status, report, export, pending, cancel, correct, retract, add, exclude, include):
     app.command(cls=AsTyped)(explaining_mistakes(for_either_kind(lab_command)))
 
