@@ -6,7 +6,8 @@ from concurrent.futures import ThreadPoolExecutor
 import numpy as np
 import peers
 import problems
-from harness import main, mean, needs, ratio, row, select
+from harness import main, mean, needs, quick, ratio, row, sizes, timed
+from problems import compare
 
 import nextbest
 
@@ -14,56 +15,44 @@ import nextbest
 def cost(data, runs):
     """At k = 1,000 sim-tools' KN takes minutes a run, so ours stands in; the smaller sizes show that they agree."""
     row("k", "runs", "auto", "right", "sim-tools' KN", "our kn", "auto / KN")
-    for k, usual in [(10, 300), (100, 30), (1000, 8)]:
-        cases = [problems.normal(k, seed) for seed in runs(usual)]
-        ours, our_kn = (
-            [select(case, seed, confidence=0.95, tolerance=0.5, policy=policy) for seed, case in enumerate(cases)]
-            for policy in ("auto", "kn")
-        )
-        spent, kn_spent = ([result.n_observations for result in results] for results in (ours, our_kn))
-        theirs = [peers.kn(case.sampler(), k, 0.5, 0.95)[1] for case in cases] if k < 1000 else None
-        right = np.mean([case.loss(result.best) <= 0.5 for case, result in zip(cases, ours, strict=True)])
+    for k, usual in sizes([(10, 300), (100, 30), (1000, 8)], 2):
+        ours = compare(["auto", "kn"], "normal", runs(usual), alternatives=k, confidence=0.95, tolerance=0.5)
+        spent, kn_spent = ours.observations[:, 0]
+        theirs = [peers.kn(ours.sampler(seed), k, 0.5, 0.95)[1] for seed in runs(usual)] if k < 1000 else None
+        costs = mean(kn_spent, 0), ratio(spent, theirs or kn_spent)
         row(
             k,
-            len(cases),
+            len(spent),
             mean(spent, 0),
-            f"{right:.1%}",
+            f"{ours.score('auto').probability_good:.1%}",
             theirs and mean(theirs, 0),
-            mean(kn_spent, 0),
-            ratio(spent, theirs or kn_spent),
+            *costs,
         )
 
 
-def _covered(name, results, right):
-    row(name, len(right), f"{np.mean(right):.1%}", mean([result.n_observations for result in results], 0))
-
-
-def _cover(name, cases, tolerance):
-    results = [select(case, seed, confidence=0.95, tolerance=tolerance) for seed, case in enumerate(cases)]
-    _covered(name, results, [case.loss(r.best) <= tolerance for case, r in zip(cases, results, strict=True)])
+def _cover(name, problem, seeds, tolerance, **keywords):
+    ours = compare("auto", problem, seeds, confidence=0.95, tolerance=tolerance, **keywords)
+    row(name, len(seeds), f"{ours.score('auto').probability_good:.1%}", mean(ours.observations.ravel(), 0))
 
 
 def coverage(data, runs):
     """One leader just over a tolerance ahead of a tied field."""
     row("problem", "runs", "right", "observations")
     for k, usual in [(2, 1000), (10, 250), (100, 100)]:
-        _cover(f"k = {k}, equal variances", [problems.tied(k, seed, 1.001, 2.0) for seed in runs(usual)], 1.0)
-        sds = np.geomspace(0.4, 4, k)
-        _cover(f"k = {k}, unequal variances", [problems.tied(k, seed, 1.001, sds) for seed in runs(usual)], 1.0)
+        for variances, sd in [("equal", 2.0), ("unequal", np.geomspace(0.4, 4, k))]:
+            _cover(f"k = {k}, {variances} variances", problems.tied(k, 1.001, sd), runs(usual), 1.0)
 
 
 def skewed(data, runs):
     row("problem", "runs", "right", "observations")
     for k, usual in [(2, 300), (10, 100), (50, 50)]:
         for tail, sign in [("good", 1.0), ("bad", -1.0)]:
-            cases = [problems.lognormal(k, seed, sign) for seed in runs(usual)]
-            _cover(f"lognormal, k = {k}, rare {tail} values", cases, problems.LOGNORMAL_TOLERANCE)
-    costs = problems.ward_costs(needs(data))
-    truth, keywords = costs.mean(axis=0), {"confidence": 0.95, "tolerance": 0.5}
-    results = [nextbest.select(problems.resampling(costs), len(truth), seed=seed, **keywords) for seed in runs(60)]
-    _covered("ward", results, [truth.max() - truth[result.best] <= 0.5 for result in results])
+            name, problem = f"lognormal, k = {k}, rare {tail} values", problems.lognormal(k, sign)
+            _cover(name, problem, runs(usual), problems.LOGNORMAL_TOLERANCE, minimize=sign < 0)
+    _cover("ward", problems.ward_costs(needs(data)), runs(60), 0.5)
 
 
+@quick(0.02)
 def parallel(data, runs):
     """k = 100. Results are used in the order asked, so the loss does not depend on how long trials take."""
     row("observations", "sequential", "32 workers", "ratio", "ratio of expected losses")
@@ -71,16 +60,16 @@ def parallel(data, runs):
         for budget, usual in [(1000, 300), (2000, 200), (4000, 100)]:
             losses = []
             for seed in runs(usual):
-                case = problems.normal(100, seed)
+                truth = np.random.default_rng([seed, 1]).normal(size=100)
                 keywords = {"budget": budget, "seed": seed}
                 # Threads would race for a shared generator, so the trial's own picks from independent draws.
                 noise = 3 * np.random.default_rng(seed).normal(size=(100, 4096))
 
-                def simulate(x, rng, case=case, noise=noise):
-                    return case.truth[x] + noise[x, int(rng.random() * 4096)]
+                def simulate(x, rng, truth=truth, noise=noise):
+                    return truth[x] + noise[x, int(rng.random() * 4096)]
 
                 results = (nextbest.select(simulate, 100, executor=executor, **keywords) for executor in (None, pool))
-                losses.append([(case.loss(result.best), result.expected_loss) for result in results])
+                losses.append([(truth.max() - truth[result.best], result.expected_loss) for result in results])
             (alone, together), (alone_expected, together_expected) = np.transpose(losses)
             row(budget, mean(alone), mean(together), ratio(together, alone), ratio(together_expected, alone_expected))
 
@@ -90,12 +79,13 @@ def _sleepy(x, rng):
     return x / 30 + 3 * np.random.default_rng([x, int(rng.integers(2**32))]).normal()
 
 
+@timed
 def utilisation(data, runs):
     """The share of the whole call, start-up included, that 32 workers spend in a simulator that sleeps 50 ms."""
     nextbest.select(_sleepy, 2, budget=4)
     row("workers", "trials", "utilisation")
     with ThreadPoolExecutor(32) as pool:
-        for name, budget, where in [("threads", 6400, {"executor": pool}), ("jobs=32", 32_000, {"jobs": 32})]:
+        for name, budget, where in sizes([("threads", 6400, {"executor": pool}), ("jobs=32", 32_000, {"jobs": 32})], 1):
             started = time.perf_counter()
             nextbest.select(_sleepy, 100, budget=budget, seed=0, **where)
             row(name, budget, f"{budget * 0.05 / 32 / (time.perf_counter() - started):.0%}")

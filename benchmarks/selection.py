@@ -1,142 +1,120 @@
 """Loss against the number of observations, beside sim-tools' OCBA and other rivals, and whether the odds are honest."""
 
+from functools import partial
+
 import numpy as np
 import peers
 import problems
-from harness import main, mean, needs, ratio, row, select
+from harness import main, mean, needs, quick, ratio, row, sizes
+from problems import compare, losses_of
 
 import nextbest
-from nextbest.numerics.jit import kernel
-from nextbest.study.step import ASK
 
 EACH = [2, 5, 10, 20, 40]
 SCALES = [1.0, 0.5, 0.25]  # for lil'UCB; the first is the sub-Gaussian scale of ratings from 1 to 3
 
 
-def calibration(results, good):
-    """The share of good choices among runs that claimed about the same probability."""
-    claims, good = np.array([result.probability_good for result in results]), np.array(good)
-    cells = []
-    for low, high in [(0, 0.5), (0.5, 0.8), (0.8, 0.97), (0.97, 1.1)]:
-        within = (low <= claims) & (claims < high)
-        cells.append(
-            f"{claims[within].mean():.0%}: {good[within].mean():.0%} of {within.sum()}" if within.any() else ""
-        )
-    return " | ".join(cells)
+def _synthetic_sizes():
+    return sizes([(10, 400), (100, 120), (1000, 20)], 2)
 
 
 def synthetic(data, runs):
     row("problem", "k", "", *(f"{each} each" for each in EACH))
-    odds = []
-    for make in problems.SYNTHETIC:
-        results, good, losses = [], [], []
-        for k, usual in [(10, 400), (100, 120), (1000, 20)]:
-            cases, budgets = [make(k, seed) for seed in runs(usual)], [each * k for each in EACH]
-            ours = [[select(case, seed, budget=b, tolerance=0.2) for b in budgets] for seed, case in enumerate(cases)]
-            loss = np.array([[case.loss(r.best) for r in run] for case, run in zip(cases, ours, strict=True)])
-            theirs = np.array(
-                [case.loss(peers.ocba(case.sampler(), k, budgets[1:], max(k // 10, 2))) for case in cases]
-            )
-            row(make.__name__, k, "auto", *map(mean, loss.T))
-            row(make.__name__, k, "OCBA", "", *map(mean, theirs.T))
-            row(make.__name__, k, "auto less OCBA", "", *map(mean, (loss[:, 1:] - theirs).T))
-            results += [result for run in ours for result in run]
-            good += (loss <= 0.2).ravel().tolist()
-            losses += loss.ravel().tolist()
-        claimed = np.mean([result.expected_loss for result in results])
-        odds.append((make.__name__, calibration(results, good), f"{claimed:.3f}: {np.mean(losses):.3f}"))
-    print("\nClaimed probability of being within 0.2: how often it was. Last, claimed loss: true loss.\n")
-    for cells in odds:
-        row(*cells)
+    for name in problems.SYNTHETIC:
+        for k, usual in _synthetic_sizes():
+            ours = compare("auto", problems.synthetic(name, k), runs(usual), budgets=[each * k for each in EACH])
+            theirs = losses_of(partial(peers.ocba, size=k, checkpoints=ours.budgets[1:], stage=max(k // 10, 2)), ours).T
+            row(name, k, "auto", *map(mean, ours.losses[0]))
+            row(name, k, "OCBA", "", *map(mean, theirs))
+            row(name, k, "auto less OCBA", "", *map(mean, ours.losses[0, 1:] - theirs))
 
 
+def _claims(scenario, each, seeds, tolerance):
+    """Only `select` states odds. Each run gives its claimed chance of a good choice, its claimed loss and its loss."""
+    worlds = compare("auto", scenario, seeds, budgets=1)
+    for seed in seeds:
+        truth = worlds.truth(seed)
+        for budget in np.multiply(each, scenario.size):
+            sample, keywords = worlds.sampler(seed), {"budget": budget, "tolerance": tolerance, "seed": seed}
+            result = nextbest.select(lambda x, rng, sample=sample: sample(x), scenario.size, **keywords)
+            yield result.probability_good, result.expected_loss, truth.max() - truth[result.best]
+
+
+def _calibration(name, claims, tolerance):
+    claimed, claimed_loss, loss = np.transpose(list(claims))
+    cells = []
+    for low, high in [(0, 0.5), (0.5, 0.8), (0.8, 0.97), (0.97, 1.1)]:
+        within = (low <= claimed) & (claimed < high)
+        good = loss[within] <= tolerance
+        cells.append(f"{claimed[within].mean():.0%}: {good.mean():.0%} of {len(good)}" if len(good) else "")
+    row(name, *cells, f"{claimed_loss.mean():.3f}: {loss.mean():.3f}")
+
+
+def _contests():
+    return sizes(problems.CONTESTS, 2)
+
+
+def odds(data, runs):
+    """The claimed probability of being within 0.2, or 0.05 stars: how often it was."""
+    row("problem", "under 50%", "50 to 80%", "80 to 97%", "over 97%", "claimed loss: true loss")
+    for name in problems.SYNTHETIC:
+        by_size = (_claims(problems.synthetic(name, k), EACH, runs(usual), 0.2) for k, usual in _synthetic_sizes())
+        _calibration(name, (claim for claims in by_size for claim in claims), 0.2)
+    for contest in _contests():
+        captions = problems.captions(needs(data), contest)
+        each, usual = ([5, 20, 80], 300) if captions.size < 100 else ([2, 5], 40)
+        _calibration(contest, _claims(captions, each, runs(usual), 0.05), 0.05)
+
+
+@quick(0.3)
 def oracle(data, runs):
     """The loss of `auto` over that of the knowledge gradient told the true prior and noise, on normal problems."""
     row("k", *(f"{each} each" for each in EACH), "all")
-    told = {"policy": "kg", "prior": nextbest.Prior(0, 1), "noise_sd": 3, "common_random_numbers": False}
-    for k, usual in [(10, 500), (100, 150), (1000, 20)]:
-        cases = [problems.normal(k, seed) for seed in runs(usual)]
-        ours, theirs = (
-            np.array(
-                [
-                    [case.loss(select(case, seed, budget=each * k, **keywords).best) for each in EACH]
-                    for seed, case in enumerate(cases)
-                ]
-            )
-            for keywords in ({}, told)
-        )
-        row(k, *map(ratio, ours.T, theirs.T), ratio(ours.sum(axis=1), theirs.sum(axis=1)))
+    for k, usual in sizes([(10, 2000), (100, 500), (1000, 60)], 2):
+        keywords = {"alternatives": k, "noise_sd": 3, "budgets": [each * k for each in EACH]}
+        ours = compare("auto", nextbest.Prior(0, 1), runs(usual), informed=False, **keywords).losses[0]
+        theirs = nextbest.compare("kg", nextbest.Prior(0, 1), replications=ours.shape[1], **keywords).losses[0]
+        row(k, *map(ratio, ours, theirs), ratio(ours.sum(axis=0), theirs.sum(axis=0)))
 
 
 def votes(data, runs):
     """Loss in stars. Tuned lil'UCB gets, with hindsight, the best of three scales and two final choices."""
-    for contest in problems.CONTESTS:
-        shares = problems.vote_shares(needs(data), contest)
-        k, is_small = len(shares), len(shares) < 100
+    for contest in _contests():
+        captions = problems.captions(needs(data), contest)
+        k, is_small = captions.size, captions.size < 100
         ours_each, theirs_each = ([5, 20, 80], [5, 20, 80]) if is_small else ([2, 5], [5, 6, 8, 11, 15, 20, 30])
-        cases = [problems.captions(shares, seed) for seed in runs(300 if is_small else 40)]
-        results = [
-            [select(case, seed, budget=each * k, tolerance=0.05) for each in ours_each]
-            for seed, case in enumerate(cases)
-        ]
-        loss = np.array([[case.loss(r.best) for r in run] for case, run in zip(cases, results, strict=True)])
-        row(contest, "auto", *(f"{each}: {mean(column)}" for each, column in zip(ours_each, loss.T, strict=True)))
-        row(contest, "odds within 0.05", calibration([r for run in results for r in run], loss.ravel() <= 0.05))
+        ours = compare("auto", captions, runs(300 if is_small else 40), budgets=[each * k for each in ours_each])
         checkpoints = [each * k for each in theirs_each]
-        ucb = [
-            np.array([case.loss(peers.lil_ucb(case.sampler(), k, checkpoints, sd)) for case in cases[:100]]).T
-            for sd in SCALES
-        ]
-        forms = np.concatenate(ucb)  # form, checkpoint, run
+        ucb = (losses_of(partial(peers.lil_ucb, size=k, checkpoints=checkpoints, sd=sd), ours, 100) for sd in SCALES)
+        forms = np.concatenate([losses.T for losses in ucb])  # form, checkpoint, run
         tuned = forms[forms.mean(axis=2).argmin(axis=0), np.arange(len(checkpoints))]
-        for name, losses in [("lil'UCB", forms[0]), ("lil'UCB, tuned", tuned)]:
-            row(contest, name, *(f"{each}: {mean(column)}" for each, column in zip(theirs_each, losses, strict=True)))
-        ocba = np.array([case.loss(peers.ocba(_jittered(case), k, checkpoints[:6], max(k // 10, 2))) for case in cases])
-        row(contest, "OCBA", *(f"{each}: {mean(column)}" for each, column in zip(theirs_each, ocba.T, strict=False)))
+        ocba = losses_of(partial(_ocba_on_ties, 0.1, k, checkpoints[:6], max(k // 10, 2)), ours).T
+        for name, losses in [
+            ("auto", ours.losses[0]),
+            ("lil'UCB", forms[0]),
+            ("lil'UCB, tuned", tuned),
+            ("OCBA", ocba),
+        ]:
+            columns = zip(ours_each if name == "auto" else theirs_each, losses, strict=False)
+            row(contest, name, *(f"{each}: {mean(column)}" for each, column in columns))
 
 
-def _jittered(case):
+def _ocba_on_ties(jitter, size, checkpoints, stage, sample):
     """Ties defeat sim-tools' OCBA."""
-    sample, rng = case.sampler(), np.random.default_rng(0)
-    return lambda alternative: sample(alternative) + 0.1 * (rng.random() - 0.5)
-
-
-@kernel
-def _click(step, history, clicks, shown, start, end):
-    for entry in range(start, end):
-        arm = step.run(history, entry, ASK, entry, float(clicks.shape[1] - entry), 1)
-        history.alternative[entry], history.value[entry] = arm, clicks[arm, shown[arm]]
-        history.was_pending[entry] = True
-        shown[arm] += 1
-
-
-def _headline_chosen(clicks, policy, seed):
-    """What `select` does, with its Python loop compiled: this takes tens of millions of decisions."""
-    arms, budget = clicks.shape
-    campaign = nextbest.Study(arms, outcome="binary", policy=policy, seed=seed).campaign
-    campaign.budget = budget
-    search, shown = campaign.search, np.zeros(arms, np.int64)
-    search.make_room(budget)
-    while search.observed < budget:
-        start, search.observed = search.observed, min(search.next_review, budget)
-        _click(search.step, search.history, clicks, shown, start, search.observed)
-        search.review()
-    search.belief.refit(search.history)
-    return search.plan.model.posterior(search.belief).mean.argmax()
+    rng = np.random.default_rng(0)
+    return peers.ocba(lambda x: sample(x) + jitter * (rng.random() - 0.5), size, checkpoints, stage)
 
 
 def clicks(data, runs):
     """Loss in clicks per 100,000 impressions, with each test's observed rates as the truth."""
+    tests, policies = problems.click_rates(needs(data)), ["auto", "equal", "thompson"]
     row("impressions an arm", "tests", "auto", "equal", "Thompson", "auto / equal", "auto / Thompson")
-    tests = problems.click_rates(needs(data))
-    for each, usual in [(500, 1760), (2000, 1760), (10_000, 600)]:
+    for each, usual in sizes([(500, 1760), (2000, 1760), (10_000, 600)], 2):
         losses = []
         for seed in runs(usual):
             rates = tests[seed % len(tests)]
-            shown = np.random.default_rng([seed, each]).random((len(rates), each * len(rates))) < rates[:, None]
-            equal = shown[:, :each].sum(axis=1).argmax()
-            choices = [_headline_chosen(shown, "auto", seed), equal, _headline_chosen(shown, "thompson", seed)]
-            losses.append(1e5 * (rates.max() - rates[choices]))
+            keywords = {"outcome": "binary", "budgets": each * len(rates), "seed": seed}
+            losses.append(1e5 * nextbest.compare(policies, rates, replications=1, **keywords).losses.ravel())
         ours, equal, thompson = np.transpose(losses)
         row(
             each, len(ours), mean(ours, 1), mean(equal, 1), mean(thompson, 1), ratio(ours, equal), ratio(ours, thompson)
@@ -146,23 +124,12 @@ def clicks(data, runs):
 def ward(data, runs):
     """Both get the same resampled replication for a design's r-th run."""
     costs = problems.ward_costs(needs(data))
-    truth, budgets, seeds = costs.mean(axis=0), [2628, 3000, 3500, 4500, 6000], runs(60)
+    ours = compare("auto", costs, runs(60), budgets=[2628, 3000, 3500, 4500, 6000])
+    theirs = losses_of(partial(_ocba_on_ties, 1e-6, costs.shape[1], [2 * budget for budget in ours.budgets], 50), ours)
     row("observations", "auto", "twice as many", "OCBA")
-    theirs = []
-    for seed in seeds:
-        replications, taken = np.random.default_rng(seed).integers(len(costs), size=2 * budgets[-1]), [0] * len(truth)
-
-        def sample(design, replications=replications, taken=taken):
-            taken[design] += 1
-            return costs[replications[taken[design]], design] + 1e-6 * np.sin(design + taken[design])
-
-        theirs.append(truth.max() - truth[peers.ocba(sample, len(truth), [2 * budget for budget in budgets], 50)])
-    for budget, rival in zip(budgets, np.transpose(theirs), strict=True):
-        chosen = [
-            nextbest.select(problems.resampling(costs), len(truth), budget=budget, seed=seed).best for seed in seeds
-        ]
-        row(budget, mean(truth.max() - truth[chosen]), 2 * budget, mean(rival))
+    for budget, own, rival in zip(ours.budgets, ours.losses[0], theirs.T, strict=True):
+        row(budget, mean(own), 2 * budget, mean(rival))
 
 
 if __name__ == "__main__":
-    main(__doc__, [synthetic, oracle, votes, clicks, ward])
+    main(__doc__, [synthetic, odds, oracle, votes, clicks, ward])

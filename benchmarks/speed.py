@@ -8,7 +8,7 @@ from functools import partial
 
 import numpy as np
 import peers
-from harness import main, row
+from harness import main, row, sizes, timed
 
 import nextbest
 
@@ -30,6 +30,7 @@ def _microseconds_each(k, budget):
     return 1e6 / budget * _seconds(partial(nextbest.select, _sampler(k, budget), k, budget=budget))
 
 
+@timed
 def decisions(data, runs):
     """CPU time of the whole call, the result included, per observation. OCBA's is per sequential decision."""
     peers.ocba(_sampler(10, 100), 10, [100], 1)
@@ -41,10 +42,11 @@ def decisions(data, runs):
         row(k, budget, f"{ours:.1f}", f"{theirs:.0f}", f"{theirs / ours:.0f}")
 
 
+@timed
 def large(data, runs):
     """Comes first, so that the peak memory is not the peers'."""
     row("k", "observations", "select, µs", "peak memory, MB")
-    for k, budget in [(100_000, 300_000), (1_000_000, 2_000_000)]:
+    for k, budget in sizes([(100_000, 300_000), (1_000_000, 2_000_000)], 1):
         row(
             k,
             budget,
@@ -53,6 +55,7 @@ def large(data, runs):
         )
 
 
+@timed
 def start_up(data, runs):
     small_run = "import nextbest; print(nextbest.select(lambda x, rng: x + rng.normal(), 10, budget=100))"
     commands = {

@@ -4,7 +4,6 @@ Commands are timed as whole processes, in turn with the imports that they are co
 repeats counts. Each also shows its processor time, which is the better guide on a busy machine. `durable` needs optuna.
 """
 
-import argparse
 import itertools
 import os
 import shutil
@@ -12,8 +11,10 @@ import subprocess
 import sys
 import tempfile
 import time
+from functools import wraps
 from pathlib import Path
 
+import harness
 import numpy as np
 
 from nextbest import Study
@@ -60,10 +61,21 @@ def row(*cells, figures):
     print("|", " | ".join([*cells, *(f"{elapsed:.2f} ({processor:.2f})" for elapsed, processor in figures)]), "|")
 
 
+def in_a_folder(part):
+    @harness.timed
+    @wraps(part)
+    def run(data, runs):
+        with tempfile.TemporaryDirectory(dir=harness.options.folder) as scratch:
+            part(Path(scratch), len(runs(5)))
+
+    return run
+
+
+@in_a_folder
 def commands(folder, repeats):
     print("| Alternatives x results | Command | Seconds | Limit | Share of the limit |\n" + "| --- " * 5 + "|")
     working, earlier = folder / "working.db", {}
-    for alternatives, results in SIZES:
+    for alternatives, results in harness.sizes(SIZES, 1):
         path = folder / f"{results}.db"
         trial = make_study(path, alternatives, results)
         typed = [f"tell {trial} 4.2", "tell --id c7 4.2", "ask", "ask -n 96", "status"]
@@ -79,6 +91,7 @@ def commands(folder, repeats):
         earlier = times
 
 
+@in_a_folder
 def durable(folder, repeats, pairs=200):
     """Optuna gets its cheapest sampler, so that only its storage is timed."""
     import optuna
@@ -107,13 +120,9 @@ def durable(folder, repeats, pairs=200):
     row(f"{pairs} pairs", figures=[*(1000 * best / pairs), best[1] / best[0]])
 
 
-if __name__ == "__main__":
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--only", choices=["commands", "durable"])
-    parser.add_argument("--repeats", type=int, default=5)
+def folder_option(parser):
     parser.add_argument("--folder", help="where to keep the files, since disks differ in how long they take to sync")
-    arguments = parser.parse_args()
-    for part in (commands, durable):
-        if arguments.only in (None, part.__name__):
-            with tempfile.TemporaryDirectory(dir=arguments.folder) as scratch:
-                part(Path(scratch), arguments.repeats)
+
+
+if __name__ == "__main__":
+    harness.main(__doc__, [commands, durable], folder_option)

@@ -1,11 +1,12 @@
 """Measure the tuner: `python benchmarks/tuning.py --help`. The Optuna policies need optuna, and torch for its GP."""
 
-import argparse
 import time
 from pathlib import Path
 
 import numpy as np
-from tuning_exact import canonical_tuner, paper, reference, summary
+import tuning_exact
+from harness import main, needs, options, sizes, timed
+from tuning_exact import canonical_tuner, summary
 from tuning_problems import families
 from tuning_rivals import POLICIES
 
@@ -14,8 +15,17 @@ from nextbest.tuning.exact.grid import make_grid
 from nextbest.tuning.exact.solver import solve
 
 
-def responses(data, names, policies, runs):
+def reference(data, runs):
+    tuning_exact.reference(options.reference or needs(data).parent / "spec" / "tuning-reference.csv")
+
+
+def paper(data, runs):
+    tuning_exact.paper(len(runs(options.runs)))
+
+
+def responses(data, runs):
     """Regret over 100 periods. In each run, every policy meets the same response and the same noise."""
+    names, policies, runs = options.responses, options.policies, len(runs(options.runs))
     print(f"| {runs} runs |", " | ".join(policies), "|")
     for name, make in families(data).items():
         if names and name not in names:
@@ -47,42 +57,28 @@ def _seconds_per_ask(make, response, runs):
     return np.median(spent[1:]) / 100
 
 
-def speed():
+@timed
+def speed(data, runs):
     solve(make_grid(-np.inf, np.inf), 3)
-    for low, high, periods in ((-np.inf, np.inf, 100), (-np.inf, np.inf, 10_000), (-1.0, 5.0, 100)):
+    for low, high, periods in sizes([(-np.inf, np.inf, 100), (-1.0, 5.0, 100), (-np.inf, np.inf, 10_000)], 2):
         start = time.perf_counter()
         solve(make_grid(low, high), periods)
         print(f"Solving {periods} periods within ({low}, {high}): {time.perf_counter() - start:.2f} s", flush=True)
-    for name, make, response, runs in (
+    for name, make, response, repeats in (
         ("exact", lambda seed: canonical_tuner(100, 0, 1), lambda x: x - x * x, 50),
         ("nothing known", lambda seed: Tuner(100, (-6, 6), seed=seed), lambda x: x - x * x / 2, 10),
         ("drift", lambda seed: Tuner(100, (-6, 6), drift=True, seed=seed), lambda x: x - x * x / 2, 2),
         ("five inputs", lambda seed: Tuner(100, [(-6, 6)] * 5, seed=seed), lambda x: sum(v - v * v / 2 for v in x), 1),
     ):
-        print(f"One ask, {name}: {1e6 * _seconds_per_ask(make, response, runs):.0f} µs", flush=True)
+        print(f"One ask, {name}: {1e6 * _seconds_per_ask(make, response, repeats):.0f} µs", flush=True)
 
 
-def main():
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--only", choices=["reference", "paper", "responses", "speed"])
-    parser.add_argument("--data", type=Path, help="the folder that holds fertiliser/ and pricing/")
+def more_options(parser):
     parser.add_argument("--reference", type=Path, help="by default, spec/tuning-reference.csv beside the data folder")
     parser.add_argument("--runs", type=int, default=100)
     parser.add_argument("--policies", nargs="+", choices=POLICIES, default=["tuner", "thompson", "mean+sd"])
     parser.add_argument("--responses", nargs="+", help="the families to run; by default, all")
-    options = parser.parse_args()
-    values = options.reference or (options.data and options.data.parent / "spec" / "tuning-reference.csv")
-    parts = {
-        "reference": lambda: (
-            reference(values) if values else print("Give --data or --reference for the reference values.")
-        ),
-        "paper": lambda: paper(options.runs),
-        "responses": lambda: responses(options.data, options.responses, options.policies, options.runs),
-        "speed": speed,
-    }
-    for part in [options.only] if options.only else parts:
-        parts[part]()
 
 
 if __name__ == "__main__":
-    main()
+    main(__doc__, [reference, paper, responses, speed], more_options)
