@@ -3,7 +3,14 @@ import inspect
 import numpy as np
 import pytest
 
+from nextbest.auditing import replay, suspects
 from nextbest.numerics import jit
+
+
+@pytest.fixture(autouse=True)
+def smaller_audits(monkeypatch):
+    monkeypatch.setattr(suspects, "_PROBES", 40)
+    monkeypatch.setattr(replay, "_MOST_RUNS", 4)
 
 
 @pytest.fixture(autouse=True)

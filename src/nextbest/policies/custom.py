@@ -11,6 +11,7 @@ import numpy as np
 from nextbest.beliefs.base import Belief, Model
 from nextbest.errors import InputError
 from nextbest.goals.base import Goal
+from nextbest.goals.cut import Cut
 from nextbest.numerics.arrays import Flags, Floats
 from nextbest.numerics.jit import specialise
 from nextbest.numerics.tree import NOBODY
@@ -76,12 +77,24 @@ class BeliefView:
 
     @property
     def goal(self) -> "GoalView":
-        return GoalView(self._goal.size, self._goal.floor)
+        return GoalView(self._goal.size, self._goal.floor) if isinstance(self._goal, Cut) else GoalView(None, None)
+
+    @property
+    def chosen(self) -> Flags:
+        """The current choice: the alternatives, or the links of the route. None of them for a `Decision`."""
+        call, mean = self._custom.call, self._belief.mean
+        return np.array([call(self._goal, "chosen", mean, alternative) for alternative in range(len(mean))], np.bool_)
+
+    @property
+    def bar(self) -> Floats:
+        """The nearest value that each mean must cross, alone, to change the decision. Infinite if none is known."""
+        call = self._custom.call
+        return np.array([call(self._goal, "bar", alternative) for alternative in range(len(self._belief.mean))])
 
     def knowledge_gradient(self, alternative: int, observations: float = 1) -> float:
         """The expected gain in the final decision from that many more observations of one alternative."""
         index = range(len(self._turn.available))[alternative]
-        log_gain = self._custom.call(self._belief, "log_gain", self._goal, index, float(observations))
+        log_gain = self._custom.call(self._goal, "log_gain_of", self._belief, index, float(observations))
         return math.exp(log_gain)
 
     def sample(self, rng: np.random.Generator) -> Floats:
@@ -94,10 +107,10 @@ class BeliefView:
 
 @dataclass(frozen=True)
 class GoalView:
-    """Choose up to `size` alternatives, the highest, and only those above `floor`."""
+    """Choose up to `size` alternatives, the highest, and only those above `floor`. Both None for other goals."""
 
-    size: int
-    floor: float
+    size: int | None
+    floor: float | None
 
 
 @dataclass(frozen=True)
@@ -125,11 +138,11 @@ class Custom:
             raise InputError(f"The policy chose {answer}, which cannot be measured now. See `belief.available`.")
         return index
 
-    def call(self, belief: Belief, method: str, *arguments: Any) -> Any:
-        """Call a belief's method, working out the types only once. One model's beliefs and goals all share them."""
+    def call(self, owner: Belief | Goal, method: str, *arguments: Any) -> Any:
+        """Call a kernel, working out the types only once: they are the same for every search of one plan."""
         if method not in self._compiled:
-            self._compiled[method] = specialise(getattr(type(belief), method), belief, *arguments)
-        return self._compiled[method](belief, *arguments)
+            self._compiled[method] = specialise(getattr(type(owner), method), owner, *arguments)
+        return self._compiled[method](owner, *arguments)
 
     def fill(self, belief: Belief, goal: Goal, turn: Turn, scores: Floats) -> None:
         """A function only names its choice, which scores 1."""

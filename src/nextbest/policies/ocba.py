@@ -1,6 +1,6 @@
 """Optimal computing budget allocation (Chen, Lin, Yücesan and Chick 2000), one observation at a time.
 
-It converges, although it can fail the slides' sufficient condition while it rebalances two well-measured alternatives.
+It converges: with a stage of one, the fill loop leaves only whoever has had least for their weight.
 """
 
 import math

@@ -1,0 +1,93 @@
+"""The search for beliefs that break the theorem's condition: the policy measures only what is stuck."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+
+import numpy as np
+
+from nextbest.auditing.bench import Bench, Probe
+
+WIDEST = 6.0  # gap, in sds. Beyond it next to nothing is lost, and a knowledge gradient not kept in logs underflows.
+SMALL = 2.5  # a gap at which sampling shows the way out of a policy like Thompson's
+FEW_DRAWS, MANY_DRAWS = 24, 2000
+
+_PROBES = 120
+_OPENING = 12  # probes at small gaps, which show whether the policy is random
+_WIDEST_IF_RANDOM = 3.5  # a policy that redraws until the winner changes needs 4,000 draws here
+_TIED = 0.05  # in sds of the noise
+_FEWEST = 4.0
+
+
+def suspects(bench: Bench, rng: np.random.Generator) -> Iterator[tuple[Probe, float]]:
+    """Each with its focus's gap. The user's own prior goes first, if some of it is stuck."""
+    setting, size = bench.setting, len(bench.known)
+    if bench.known.all():
+        return
+    for focus in np.flatnonzero(~bench.known).tolist() if bench.known.any() else ():
+        prior = Probe(np.zeros(size), setting.centre, setting.noise_sd, bench.known, focus)
+        if (gap := _gap_if_suspect(bench, prior)) is not None:
+            yield prior, gap
+    for number in range(_PROBES):
+        widest = 1.5 if number < _OPENING else _WIDEST_IF_RANDOM if bench.record.is_random else WIDEST
+        line = bench.line(_drawn(bench, rng))
+        if line is None:
+            continue
+        probe = line(rng.uniform(-widest, widest))
+        bench.place(probe, bench.top)
+        if abs(bench.gap(probe.focus)) > WIDEST:
+            continue
+        bench.record.beliefs += 1
+        if number < _OPENING:
+            bench.record.is_random |= len({bench.choice() for _ in range(4)}) > 1
+        if not probe.stuck[bench.choice()]:
+            continue
+        if (gap := _gap_if_suspect(bench, probe)) is not None:
+            yield probe, gap
+
+
+def _drawn(bench: Bench, rng: np.random.Generator) -> Probe:
+    """Random numbers avoid ties, so that what holds at a probe holds in an open region around it."""
+    setting, size = bench.setting, len(bench.known)
+    focus = int(rng.choice(np.flatnonzero(~bench.known)))
+    others = rng.permutation(np.delete(np.arange(size), focus))
+    stuck = bench.known.copy()
+    stuck[others[: rng.integers(1, size)]] = True
+    average = setting.family.reflect(setting.centre + 0.5 * setting.noise_sd * rng.normal(size=size))
+    spread = setting.noise_sd * np.exp(0.3 * rng.normal(size=size))
+    return Probe(2 * rng.integers(2, 16, size).astype(float), average, spread, stuck, focus)
+
+
+def _gap_if_suspect(bench: Bench, probe: Probe) -> float | None:
+    if bench.leaves(probe, bench.top, FEW_DRAWS):
+        return None
+    gap, mean, noise_sd = bench.gap(probe.focus), bench.belief.mean, bench.setting.noise_sd
+    tied = (
+        abs(mean[each] - bench.stakes.bar(each)) < _TIED * noise_sd[each]
+        for each in np.flatnonzero(probe.stuck).tolist()
+    )
+    if abs(gap) > WIDEST or (probe.stuck.sum() > 1 and any(tied)) or not bench.stakes.worth(probe.focus):
+        return None
+    draws = MANY_DRAWS if bench.record.is_random and abs(gap) <= SMALL else 1
+    return None if bench.leaves(probe, bench.record.rungs[1], draws) else gap
+
+
+def simplified(bench: Bench, probe: Probe, gap: float) -> Probe:
+    """Make one thing plainer at a time, for as long as the probe stays a suspect."""
+    setting = bench.setting
+
+    def centred(old: Probe) -> Probe:
+        shift = (setting.centre - old.average)[old.stuck][0]
+        return replace(old, average=setting.family.reflect(old.average + shift))
+
+    changes: list[Callable[[Probe], Probe]] = [
+        lambda old: replace(old, stuck=np.arange(len(old.stuck)) != old.focus),
+        lambda old: replace(old, count=np.where(old.stuck, _FEWEST, old.count)),
+        lambda old: replace(old, count=np.where(old.stuck, old.count, _FEWEST)),
+        lambda old: replace(old, spread=setting.noise_sd),
+        centred,
+    ]
+    for change in changes if probe.count.any() else ():
+        line = bench.line(change(probe))
+        if line is not None and _gap_if_suspect(bench, line(gap)) is not None:
+            probe = line(gap)
+    return probe
