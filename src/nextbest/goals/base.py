@@ -1,9 +1,24 @@
 """What a goal must offer to policies and stopping rules."""
 
-from typing import Protocol
+import math
+from typing import NamedTuple, Protocol
 
 from nextbest.beliefs.base import Belief, Stakes
 from nextbest.numerics.arrays import Flags, Floats
+from nextbest.numerics.jit import record
+
+
+@record
+class Bar(NamedTuple):
+    """The stakes of one independent belief against one value."""
+
+    at: float
+
+    def bar(self, alternative: int) -> float:
+        return self.at
+
+    def log_gain_along(self, mean: Floats, slope: Floats) -> float:
+        return -math.inf
 
 
 class Goal(Stakes, Protocol):

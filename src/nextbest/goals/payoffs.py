@@ -10,23 +10,12 @@ from typing import NamedTuple
 import numpy as np
 
 from nextbest.beliefs.base import Belief
+from nextbest.goals.base import Bar
 from nextbest.numerics.arrays import Flags, Floats, Ints
 from nextbest.numerics.envelope import log_half_gain
 from nextbest.numerics.jit import record
 from nextbest.numerics.special import log_add
 from nextbest.numerics.tree import NOBODY
-
-
-@record
-class Kink(NamedTuple):
-    at: float
-
-    def bar(self, alternative: int) -> float:
-        return self.at
-
-    def log_gain_along(self, mean: Floats, slope: Floats) -> float:
-        """Never asked for: only independent beliefs are valued kink by kink."""
-        return -math.inf
 
 
 @record
@@ -84,7 +73,7 @@ class Payoffs(NamedTuple):
             leader = self.leader[0]
             distance, successor = self.next_kink(alternative, leader, direction)
             while successor != NOBODY:
-                kink = Kink(self.seen[alternative] + direction * distance)
+                kink = Bar(self.seen[alternative] + direction * distance)
                 gain = belief.log_rate(kink, alternative, run) if as_rate else belief.log_gain(kink, alternative, run)
                 total = log_add(total, gain + math.log(abs(weights[successor] - weights[leader])))
                 leader = successor

@@ -1,0 +1,141 @@
+"""Routes: the excess time of the chosen route on four road networks, and the time of one decision.
+
+The networks are from the Transportation Networks for Research Core Team (bstabler/TransportationNetworks).
+"""
+
+import time
+import tracemalloc
+from dataclasses import replace
+
+import numpy as np
+from harness import main, mean, needs, ratio, row
+from scipy.sparse import csgraph, csr_matrix
+
+from nextbest import Route, Study
+from nextbest.study.problem import Problem
+from nextbest.study.routes import POLICIES
+from nextbest.study.search import Search
+from nextbest.study.setup import make_plan
+from nextbest.tables import Table
+from nextbest.tables.table import packed
+from nextbest.tables.tntp import read_tntp_links
+
+TRIPS = {"SiouxFalls": 300, "Anaheim": 200, "ChicagoSketch": 200, "ChicagoRegional": 40}
+SPREAD, NOISE = 0.5, 0.2  # of the logs of drawn truths, and of results. nextbest is told neither.
+RUNS = [("auto", 20), ("kg", 20), ("greedy", 20), ("thompson", 20), ("auto", 40), ("kg", 40), ("greedy", 40), ("thompson", 40)]
+
+
+class Roads:
+    def __init__(self, data, name):
+        self.table = table = read_tntp_links(needs(data) / "roads" / f"{name}_net.tntp")
+        self.tail, self.head, self.nominal = (np.array(table.columns[c]) for c in ("from", "to", "free_flow_time"))
+        self.leaves_zone = np.array(table.columns.get("leaves_zone", np.zeros(len(table)))) > 0
+        lines = (data / "roads" / f"{name}_flow.tntp").read_text().splitlines()
+        self.equilibrium = np.array([float(line.split()[3]) for line in lines if line.strip()[:1].isdigit()])
+        self.links = Problem.of({"goal": Route(1, 2)}).read(table)[0]
+
+    def graph(self, cost, source):
+        """These networks have no parallel links, which a sparse matrix would add up."""
+        usable, nodes = ~self.leaves_zone | (self.tail == source), self.head.max() + 1
+        return csr_matrix((cost[usable] + 1e-12, (self.tail[usable], self.head[usable])), shape=(nodes, nodes))
+
+    def trip(self, rng):
+        """From any node to one of the furthest quarter."""
+        while True:
+            source = int(rng.choice(np.unique(self.tail)))
+            distance = csgraph.dijkstra(self.graph(self.nominal, source), indices=source)
+            reached = np.flatnonzero(np.isfinite(distance))
+            if len(reached) > len(distance) / 2:
+                return source, int(rng.choice(reached[distance[reached] >= np.quantile(distance[reached], 0.75)]))
+
+
+def chosen_time(plan, truth, policy, budget, seed):
+    """Every policy gets the same result from the same link's same replication."""
+    search, counts = Search(replace(plan, policy=POLICIES[policy], budget=budget)), np.zeros(len(truth), int)
+    for _ in range(budget):
+        link = search.ask()
+        error = np.random.default_rng([seed, link, counts[link]]).normal(-(NOISE**2) / 2, NOISE)
+        search.tell(link, -truth[link] * np.exp(error), counts[link], False)
+        counts[link] += 1
+    search.review()
+    search.is_chosen(0)
+    return truth[search.goal.survey.is_used].sum()
+
+
+def excess(data, runs, truth_of):
+    row("network", "none", *(f"{policy}, {budget}" for policy, budget in RUNS), "auto, 20 over the better at 40", "over kg, 20")
+    row(*["---"] * (len(RUNS) + 4))
+    for name, trips in TRIPS.items():
+        roads, excesses = Roads(data, name), []
+        for seed in runs(trips):
+            rng = np.random.default_rng(seed)
+            (source, target), truth = roads.trip(rng), truth_of(roads, rng)
+            plan = make_plan(Problem.of({"goal": Route(source, target), "seed": seed}), roads.links)
+            best = csgraph.dijkstra(roads.graph(truth, source), indices=source)[target]
+            excesses.append([100 * (chosen_time(plan, truth, *run, seed) / best - 1) for run in [("auto", 0), *RUNS]])
+        none, *columns = np.transpose(excesses).round(6) + 0.0
+        of = dict(zip(RUNS, columns, strict=True))
+        better = min(of["greedy", 40], of["thompson", 40], key=np.mean)
+        ratios = (ratio(of["auto", 20], other) if other.any() else "" for other in (better, of["kg", 20]))
+        row(name, *(mean(column, 2) for column in (none, *columns)), *ratios)
+
+
+def drawn_truths(data, runs):
+    excess(data, runs, lambda roads, rng: roads.nominal * rng.lognormal(-(SPREAD**2) / 2, SPREAD, len(roads.nominal)))
+
+
+def equilibrium_truths(data, runs):
+    excess(data, runs, lambda roads, rng: roads.equilibrium)
+
+
+def seconds_per_decision(study, nominal, decisions, rng):
+    """The median time of `ask` and `tell` together, after the first."""
+    times = []
+    for _ in range(decisions + 1):
+        start = time.perf_counter()
+        trial = study.ask()
+        study.tell(trial, nominal[int(trial.alternative_id) - 1] * rng.lognormal(0, SPREAD))
+        times.append(time.perf_counter() - start)
+    return np.median(times[1:])
+
+
+def timing(data, runs):
+    roads, rng = Roads(data, "ChicagoRegional"), np.random.default_rng(0)
+    trips, searches = [roads.trip(rng) for _ in runs(8)], []
+    for source, _ in trips * 5:
+        graph, start = roads.graph(roads.nominal, source), time.perf_counter()
+        csgraph.dijkstra(graph, indices=source, return_predecessors=True)
+        searches.append(time.perf_counter() - start)
+    row("Chicago Regional", "ms", "searches")
+    row("---", "---", "---")
+    row("one csgraph search", f"{1e3 * np.median(searches):.2f}", 1)
+    for policy in ("kg", "auto"):
+        studies = (Study(roads.table, goal=Route(*trip), policy=policy, seed=1) for trip in trips)
+        each = np.mean([seconds_per_decision(study, roads.nominal, 20, rng) for study in studies])
+        row(policy, f"{1e3 * each:.2f}", f"{each / np.median(searches):.1f}")
+
+
+def large_grid(data, runs):
+    row("links", "setting up (s)", "a decision (s)", "result (s)", "peak memory of a search, per link (bytes)")
+    row(*["---"] * 5)
+    for side in (5, 160, 501):
+        nodes, rng = np.arange(side**2).reshape(side, side), np.random.default_rng(0)
+        one = np.concatenate([nodes[:-1].ravel(), nodes[:, :-1].ravel()])
+        other = np.concatenate([nodes[1:].ravel(), nodes[:, 1:].ravel()])
+        columns = {"from": np.append(one, other), "to": np.append(other, one), "time": rng.uniform(1, 2, 2 * len(one))}
+        table = Table({name: packed(cells.tolist()) for name, cells in columns.items()}, [("grid", range(2 * len(one)))])
+        start = time.perf_counter()
+        study = Study(table, goal=Route(0, side**2 - 1), seed=1)
+        ready = time.perf_counter() - start
+        tracemalloc.start()
+        study.cancel(study.ask())
+        peak = tracemalloc.get_traced_memory()[1]
+        tracemalloc.stop()
+        each, start = seconds_per_decision(study, columns["time"], 3, rng), time.perf_counter()
+        study.result()
+        if side > 5:  # the smallest only compiles
+            row(f"{len(table):,}", f"{ready:.1f}", f"{each:.2f}", f"{time.perf_counter() - start:.1f}", peak // len(table))
+
+
+if __name__ == "__main__":
+    main(__doc__, [drawn_truths, equilibrium_truths, timing, large_grid])
