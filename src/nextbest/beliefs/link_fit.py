@@ -29,6 +29,7 @@ class Timings(NamedTuple):
     count: Ints
     reading: Floats  # per listed link: what its results say of the log of its factor, and how loosely
     error: Floats
+    sign: float  # turns results back into times
     other_units: float  # the prior probability that the nominal times say nothing of the scale
 
     def enlist_link(self, link: int, given: Given) -> None:
@@ -41,14 +42,17 @@ class Timings(NamedTuple):
         fit, links = self.fit, self.listed[: self.count[0]]
         total = nominal = repeats = scatter = 0.0
         for link in links:
-            total += abs(_evidence(link, tally, given, 1.0)[0])
+            total += abs(self.combined(link, tally, given, 1.0)[0])
             nominal += given.prior_mean[link]
         fit[RATIO] = total / nominal if total else 1.0
         is_learnt = math.isnan(given.noise[0])
         for link in links:
             if is_learnt and tally.observed[link] > 1.0:
                 repeats += tally.observed[link] - 1.0
-                scatter += tally.squares[link] / max(tally.average[link], self.lowest_time(link, tally, given)) ** 2
+                scatter += (
+                    tally.squares[link]
+                    / max(self.sign * tally.average[link], self.lowest_time(link, tally, given)) ** 2
+                )
         # Repeats say much the most about the noise, so they place its grid, and narrow it.
         weight = 0.5 / _DOUBT**2
         usual, noise_doubt = (
@@ -90,6 +94,15 @@ class Timings(NamedTuple):
         variance = (odds * narrow + wide) / (odds + 1.0)
         return height + wide_height + math.log1p(odds), pull * variance - 0.5 * spread, variance
 
+    def combined(self, link: int, tally: Tally, given: Given, learnt: float) -> tuple[float, float]:
+        """The average of a link's results and its variance. `learnt` is the variance of one, unless that is given."""
+        noise, observed = learnt if math.isnan(given.noise[link]) else given.noise[link], tally.observed[link]
+        if observed and not noise:
+            return self.sign * tally.average[link], 0.0
+        own, stated = observed / noise if observed else 0.0, given.stated_precision[link]
+        average = (own * tally.average[link] + stated * given.stated_average[link]) / (own + stated)
+        return self.sign * average, 1.0 / (own + stated)
+
     def lowest_time(self, link: int, tally: Tally, given: Given) -> float:
         return float(_LOWEST_SHARE * self.fit[RATIO] * given.prior_mean[link] / max(tally.observed[link], 1.0) ** 2)
 
@@ -99,10 +112,12 @@ class Timings(NamedTuple):
         if math.isnan(given.noise[link]) and not given.stated_precision[link]:
             error = math.log1p(noise / tally.observed[link])
             return math.log(
-                max(tally.average[link], self.lowest_time(link, tally, given)) / nominal
+                max(self.sign * tally.average[link], self.lowest_time(link, tally, given)) / nominal
             ) + 0.5 * error, error
         usual = self.fit[RATIO] * nominal
-        average, variance = _evidence(link, tally, given, noise * max(tally.average[link], 0.5 * usual) ** 2)
+        average, variance = self.combined(
+            link, tally, given, noise * max(self.sign * tally.average[link], 0.5 * usual) ** 2
+        )
         # Straighten the log about a rough estimate of the time, which is positive even if the results are not.
         rough = average + (usual - average) * variance / (variance + (_USUAL_SPREAD * usual) ** 2)
         rough = max(rough, self.lowest_time(link, tally, given))
@@ -115,8 +130,8 @@ class Timings(NamedTuple):
         centre = fit[CENTRE] - 0.5 * fit[CENTRE_VARIANCE]
         mean, variance = centre, prior
         if tally.observed[link] or given.stated_precision[link]:
-            average, error = _evidence(
-                link, tally, given, fit[NOISE] * max(tally.average[link], 0.5 * fit[RATIO] * nominal) ** 2
+            average, error = self.combined(
+                link, tally, given, fit[NOISE] * max(self.sign * tally.average[link], 0.5 * fit[RATIO] * nominal) ** 2
             )
             if not nominal or not error:
                 return max(average, 0.0), 0.0
@@ -127,16 +142,6 @@ class Timings(NamedTuple):
             mean += variance / error * (reading - centre)
         time = nominal * math.exp(mean + 0.5 * variance)
         return time, time * time * math.expm1(variance)
-
-
-@kernel
-def _evidence(link: int, tally: Tally, given: Given, learnt: float) -> tuple[float, float]:
-    """The average of a link's results and its variance. `learnt` is the variance of one, unless that is given."""
-    noise, observed = learnt if math.isnan(given.noise[link]) else given.noise[link], tally.observed[link]
-    if observed and not noise:
-        return tally.average[link], 0.0
-    own, stated = observed / noise if observed else 0.0, given.stated_precision[link]
-    return (own * tally.average[link] + stated * given.stated_average[link]) / (own + stated), 1.0 / (own + stated)
 
 
 @kernel
@@ -162,7 +167,7 @@ def _with_added_noise(centre: float, prior: float, average: float, error: float)
     return time + first / mass, max(second / mass - (first / mass) ** 2, 0.0)
 
 
-def new_timings(size: int, has_scale: bool) -> Timings:
+def new_timings(size: int, sign: float, has_scale: bool) -> Timings:
     listed, other_units = np.zeros(size, np.int64), _OTHER_UNITS if has_scale else 1.0
     return Timings(
         np.zeros(5),
@@ -171,5 +176,6 @@ def new_timings(size: int, has_scale: bool) -> Timings:
         np.zeros(1, np.int64),
         np.zeros(size),
         np.zeros(size),
+        sign,
         other_units,
     )

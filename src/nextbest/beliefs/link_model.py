@@ -56,7 +56,7 @@ class LinkModel:
         given = Given(
             nominal, np.zeros(0), np.full(size, np.nan) if self.noise is None else self.noise, precision, average
         )
-        timings = new_timings(size, self.nominal is not None)
+        timings = new_timings(size, self.sign, self.nominal is not None)
         return LinkTimes(
             mean, variance, noise, np.full(size, np.inf), new_tally(size), np.zeros(1), given, timings, self.sign
         )

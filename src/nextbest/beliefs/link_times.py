@@ -48,12 +48,12 @@ class LinkTimes(NamedTuple):
     independent: bool = True
 
     def observe(self, history: History, entry: int) -> None:
-        link, time = history.alternative[entry], self.sign * history.value[entry]
+        link, value = history.alternative[entry], history.value[entry]
         self.tally.arrive(link, history.was_pending[entry])
         if history.stated[entry]:
-            self.given.state(link, time, history.stated[entry])
+            self.given.state(link, value, history.stated[entry])
         else:
-            self.tally.include(link, time, 1.0)
+            self.tally.include(link, value, 1.0)
         self.timings.enlist_link(link, self.given)
         if entry % (1 + entry // _ALWAYS_REFIT):
             self.settle(link)

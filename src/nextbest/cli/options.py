@@ -1,10 +1,12 @@
 """Options that several commands share, and the problem that they state."""
 
 from collections.abc import Callable, Mapping
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Option
 
+from nextbest.cli.arguments import number_or_column
 from nextbest.cli.menu import stated_tests
 from nextbest.errors import InputError
 
@@ -76,7 +78,7 @@ def stated_problem(options: Mapping[str, Any]) -> "Problem":
     stated = [name for name in goals if options.get(name) is not None]
     if len(stated) > 1:
         raise InputError(f"--{stated[0]} and --{stated[1]} are two different goals. Give one.")
-    mean, sd, noise_sd = (_number_or_column(options[name]) for name in ("prior_mean", "prior_sd", "noise_sd"))
+    mean, sd, noise_sd = (number_or_column(options[name]) for name in ("prior_mean", "prior_sd", "noise_sd"))
     if (mean is None) != (sd is None) and not (trip and sd is None):
         raise InputError("A prior needs both --prior-mean and --prior-sd.")
     goal = goals[stated[0]](options[stated[0]]) if stated else None
@@ -89,12 +91,9 @@ def stated_problem(options: Mapping[str, Any]) -> "Problem":
 def policy_of(name: str) -> Any:
     if ":" not in name:
         return name
+    from nextbest.policies.catalogue import GUARDED, guard
     from nextbest.run.loading import load_function
 
+    if name.startswith(GUARDED) and not Path(name.rpartition(":")[0]).is_file():
+        return guard(policy_of(name.removeprefix(GUARDED)))
     return load_function(name).load()
-
-
-def _number_or_column(text: str | None) -> float | str | None:
-    from nextbest.tables import parse_number
-
-    return parse_number(text) if text and not text.strip("+-.,0123456789eE") and text.strip("eE") else text

@@ -1,22 +1,23 @@
 """Intervals for the alternatives on either side of the choice."""
 
+from collections.abc import Sequence
 from functools import partial
 
 import numpy as np
 from matplotlib.axes import Axes
 
-from nextbest.numerics.arrays import Ints
+from nextbest.numerics.arrays import Flags, Ints
 from nextbest.report.drawing import ALERT, CHOSEN, OTHER, label_numbers, label_rows
 from nextbest.report.findings import STANDING_HEADER, Findings
 from nextbest.report.section import Chart, Section, Table, Text
 from nextbest.study import display
-from nextbest.study.result import Standing
+from nextbest.study.result import Option, Standing
 
 _ROWS, _LEADERS, _FEWEST_RIVALS = 12, 3, 5
 
 
 def contenders(findings: Findings) -> Section:
-    places = _places(findings) if findings.has_answer else np.zeros(0, np.int64)
+    places = _places(findings) if findings.has_answer and not findings.result.options else np.zeros(0, np.int64)
     if not len(places):
         return Section("The contenders", [])
     standings = findings.standings.of(findings.ranking[places])
@@ -51,14 +52,19 @@ def _places(findings: Findings) -> Ints:
     return places[np.isfinite(findings.standings.figures(findings.ranking[places])[0])]
 
 
-def _draw(findings: Findings, places: Ints, standings: list[Standing], axes: Axes) -> None:
+def draw_intervals(axes: Axes, standings: Sequence[Standing | Option], is_chosen: Flags) -> None:
     estimate, low, high = np.array([(each.estimate, each.low, each.high) for each in standings]).T
-    rows, is_chosen = np.arange(len(places)), places < len(findings.result.chosen)
+    rows = np.arange(len(standings))
     for members, colour, fill, label in ((is_chosen, CHOSEN, CHOSEN, "chosen"), (~is_chosen, OTHER, "w", "not chosen")):
         if members.any():
             bounded = members & np.isfinite(high - low)
             axes.hlines(rows[bounded], low[bounded], high[bounded], colors=colour, linewidth=2)
             axes.plot(estimate[members], rows[members], "o", color=colour, mfc=fill, mew=1.5, ms=6, label=label)
+    axes.grid(axis="x")
+
+
+def _draw(findings: Findings, places: Ints, standings: list[Standing], axes: Axes) -> None:
+    draw_intervals(axes, standings, places < len(findings.result.chosen))
     for row in np.flatnonzero(np.diff(places) > 1):
         skipped = f"{places[row + 1] - places[row] - 1:,} more"
         axes.axhline(row + 0.5, color=OTHER, linestyle=":", linewidth=1, label=skipped)
@@ -67,4 +73,3 @@ def _draw(findings: Findings, places: Ints, standings: list[Standing], axes: Axe
         axes.axvline(value, color=ALERT, linestyle="--", linewidth=1.2, label=f"{name} {display.figure(value, 0)}")
     label_rows(axes, [standing.id for standing in standings])
     label_numbers(axes, axes.xaxis, f"{findings.quantity} ({findings.direction})")
-    axes.grid(axis="x")

@@ -9,15 +9,26 @@ from nextbest.report.contenders import contenders
 from nextbest.report.effort import effort
 from nextbest.report.findings import Findings
 from nextbest.report.glossary import glossary
+from nextbest.report.options import rivals
 from nextbest.report.page import figures, write_page
 from nextbest.report.progress import progress
 from nextbest.report.recommendation import goal, recommendation
+from nextbest.report.route_map import route_map
 from nextbest.report.section import Section
 from nextbest.report.trials import trials
 from nextbest.study.campaign import Campaign, FilePath
 from nextbest.study.result import Result
 
-SECTIONS: list[Callable[[Findings], Section]] = [recommendation, contenders, effort, progress, trials, glossary]
+SECTIONS: list[Callable[[Findings], Section]] = [
+    recommendation,
+    route_map,
+    rivals,
+    contenders,
+    effort,
+    progress,
+    trials,
+    glossary,
+]
 
 
 def write_report(campaign: Campaign, result: Result, path: FilePath, title: str | None = None) -> Path:

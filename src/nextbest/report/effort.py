@@ -42,7 +42,7 @@ def _in_words(counts: Ints, chosen: Flags) -> str:
 def _draw(findings: Findings, busiest: Ints, axes: Axes) -> None:
     counts, is_chosen = findings.standings.counts, findings.standings.chosen[busiest]
     names = [findings.campaign.alternatives.id(index) for index in busiest.tolist()]
-    for members, colour, label in ((is_chosen, CHOSEN, "chosen"), (~is_chosen, OTHER, "not chosen")):
+    for members, colour, label in ((is_chosen, CHOSEN, "chosen"), (~is_chosen, OTHER, findings.not_chosen)):
         if members.any():
             lengths = counts[busiest[members]]
             bars = axes.barh(np.flatnonzero(members), lengths, height=0.65, color=colour, label=label)

@@ -38,7 +38,19 @@ class Findings:
     def quantity(self) -> str:
         """What is estimated for each alternative."""
         problem = self.campaign.problem
-        return shortened(problem.value, 24) if problem.value else _MEANS.get(problem.outcome, "value")
+        usual = "time" if self.result.chooses == "route" else "value"
+        return shortened(problem.value, 24) if problem.value else _MEANS.get(problem.outcome, usual)
+
+    @property
+    def total(self) -> str:
+        """What is estimated for each route or decision."""
+        if self.result.chooses == "route":
+            return f"total {self.quantity}"
+        return "loss" if self.campaign.problem.minimize else "payoff"
+
+    @property
+    def not_chosen(self) -> str:
+        return "measured" if self.result.chooses == "decision" else "not chosen"
 
     @property
     def direction(self) -> str:

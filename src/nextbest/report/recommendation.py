@@ -2,7 +2,7 @@
 
 import math
 
-from nextbest.goals import Above, Top
+from nextbest.goals import Above, Decision, Route, Top
 from nextbest.report.findings import STANDING_HEADER, Findings, some_of
 from nextbest.report.section import Facts, Part, Section, Table, Text
 from nextbest.report.text import shortened, without_folders
@@ -17,6 +17,14 @@ _LONGEST_CELL = 120
 def goal(findings: Findings) -> str:
     problem, quantity = findings.campaign.problem, findings.quantity
     among = f"Among {display.counted(len(findings.campaign.alternatives), 'alternative')}"
+    if isinstance(problem.goal, Route):
+        kind, ends = (
+            "longest" if problem.goal.longest else "quickest",
+            f"{problem.goal.source} to {problem.goal.target}",
+        )
+        return f"{among.replace('alternative', 'link')}, find the {kind} route from {ends}."
+    if isinstance(problem.goal, Decision):
+        return f"Find the decision with the {'lowest' if problem.minimize else 'highest'} expected {findings.total}."
     if isinstance(problem.goal, Above):
         side = "below" if problem.minimize else "above"
         return f"{among}, find all whose {quantity} is {side} {display.figure(problem.goal.threshold, 0)}."
@@ -61,7 +69,10 @@ def _chosen_rows(findings: Findings) -> list[Part]:
         for standing, cells in zip(chosen, own, strict=True)
     ]
     caption = f"The chosen alternatives {some_of(len(chosen), len(findings.result.chosen), 'best')}"
-    table = Table(caption, [*STANDING_HEADER, *names], rows, numeric=range(1, len(STANDING_HEADER)))
+    header = list(STANDING_HEADER)
+    if findings.result.chooses == "route":
+        caption, header[0] = f"The route's links, in order {some_of(len(chosen), len(findings.result.chosen))}", "link"
+    table = Table(caption, [*header, *names], rows, numeric=range(1, len(STANDING_HEADER)))
     return [table, *_left_out(len(every_name) - _MOST_COLUMNS)]
 
 

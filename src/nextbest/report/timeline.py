@@ -11,7 +11,6 @@ from nextbest.numerics.arrays import Floats, Ints
 from nextbest.report.drawing import ALERT, CHOSEN, INK, OTHER, label_numbers
 from nextbest.report.findings import Findings
 from nextbest.report.section import Chart
-from nextbest.study.ledger import DONE
 
 _MOST_DOTS, _MOST_MARKS, _BANDS = 500, 100, 50
 
@@ -23,13 +22,13 @@ def timeline(findings: Findings, corrected: Sequence[int]) -> Chart:
 
 def _draw(findings: Findings, corrected: Sequence[int], axes: Axes) -> None:
     ledger, problem = findings.campaign.ledger, findings.campaign.problem
-    done, values = np.array(ledger.with_status(DONE)), np.array(ledger.value)
+    done, values = np.sort(ledger.real), np.array(ledger.value)
     is_chosen = findings.standings.chosen[np.array(ledger.alternative)[done]]
     is_crowded = len(done) > _MOST_DOTS
     if is_crowded:
         _draw_bands(axes, done, values, spread=problem.outcome != "binary")
     elif len(others := done[~is_chosen]):
-        axes.plot(others + 1, values[others], "o", color=OTHER, ms=3.5, mew=0, label="not chosen")
+        axes.plot(others + 1, values[others], "o", color=OTHER, ms=3.5, mew=0, label=findings.not_chosen)
     if len(ours := _thinned(done[is_chosen], 2 * _MOST_MARKS if is_crowded else _MOST_DOTS)):
         label = "chosen" if len(ours) == is_chosen.sum() else "chosen (a sample)"
         axes.plot(ours + 1, values[ours], "o", color=CHOSEN, ms=3 if is_crowded else 4.5, mew=0, label=label)

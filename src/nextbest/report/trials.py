@@ -22,8 +22,8 @@ def trials(findings: Findings) -> Section:
         return Section("The results", [])
     withdrawn = ledger.withdrawn
     parts: list[Part] = [Text(_tally(ledger, withdrawn))]
-    if ledger.order:
-        parts.append(timeline(findings, [trial for trial in withdrawn if ledger.status[trial] == DONE]))
+    if len(real := ledger.real):
+        parts.append(timeline(findings, [trial for trial in withdrawn if trial in real]))
     tables = _tables(findings, withdrawn)
     parts += tables
     if any(any(table.marked) for table in tables):
@@ -44,23 +44,32 @@ def _tally(ledger: Ledger, withdrawn: dict[int, list[float]]) -> str:
 
 def _tables(findings: Findings, withdrawn: dict[int, list[float]]) -> list[Table]:
     ledger, alternatives = findings.campaign.ledger, findings.campaign.alternatives
-    values = np.array(ledger.value)[ledger.told]
-    precision = float(np.median(np.abs(values - np.median(values)))) / 100 if len(values) else 0.0
+    tests, told = findings.campaign.problem.tests, ledger.told
+    values, of_test = np.array(ledger.value)[told], np.array(ledger.test)[told]
+    precisions = {
+        test: float(np.median(np.abs(own - np.median(own)))) / 100
+        for test in np.unique(of_test).tolist()
+        for own in [values[of_test == test]]
+    }
 
-    def number(value: float) -> str:
+    def number(trial: int, value: float) -> str:
         """As it was typed, or else without a simulator's meaningless digits."""
-        return figure(value, 0.0 if float(f"{value:.{_TYPED_DIGITS}g}") == value else min(precision, abs(value) / 100))
+        precision = min(precisions.get(ledger.test[trial], 0.0), abs(value) / 100)
+        return figure(value, 0.0 if float(f"{value:.{_TYPED_DIGITS}g}") == value else precision)
 
     def now(trial: int) -> str:
         if ledger.status[trial] != DONE:
             return STATUS_NAMES[ledger.status[trial]]
-        return number(ledger.value[trial]) + (f" ± {number(ledger.sd[trial])}" if trial in ledger.sd else "")
+        return number(trial, ledger.value[trial]) + (
+            f" ± {number(trial, ledger.sd[trial])}" if trial in ledger.sd else ""
+        )
 
     def was(trial: int) -> str:
-        return "; ".join(map(number, withdrawn[trial])) or "failed"
+        return "; ".join(number(trial, value) for value in withdrawn[trial]) or "failed"
 
     def table(title: str, listed: Sequence[int], columns: dict[str, Callable[[int], str]], most: int) -> Table:
         latest = listed[-most:]
+        columns = {"test": lambda trial: tests[ledger.test[trial]].name, **columns} if tests else columns
         return Table(
             f"{title} {some_of(len(latest), len(listed), 'latest')}",
             ["trial", "alternative", *columns],

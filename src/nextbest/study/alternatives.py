@@ -94,7 +94,7 @@ class Listed:
         raise InputError(f"{name!r} names a column, but the alternatives are not a table. Give numbers instead.")
 
     def extended(
-        self, more: Any, value: str | None, reserved: list[str], sheet: str | int | None
+        self, more: Any, value: str | None, reserved: list[str], sheet: str | int | None, **roles: Any
     ) -> tuple["Listed", Candidates | None]:
         """Return these followed by `more`, and for a table what else it held, such as results in the column `value`."""
         if isinstance(more, Integral) and self._is_count:
@@ -162,11 +162,13 @@ class Rows(Listed):
         return self.table.numbers(name)
 
     def extended(
-        self, more: Any, value: str | None, reserved: list[str], sheet: str | int | None
+        self, more: Any, value: str | None, reserved: list[str], sheet: str | int | None, **roles: Any
     ) -> tuple["Rows", Candidates]:
         value = value and read_table(more, sheet=sheet, expect=self.features).match(value)
         features = [name for name in self.features if name not in map(self.table.find, reserved)]
-        new = read_candidates(more, id=self.id_column, value=value, features=features, reserved=reserved, sheet=sheet)
+        new = read_candidates(
+            more, id=self.id_column, value=value, features=features, reserved=reserved, sheet=sheet, **roles
+        )
         table = self.table.extended(new.table)
         ids = new.ids if self.id_column else [str(len(self) + row + 1) for row in range(len(new.table))]
         if repeated := next((name for name in ids if name in self._by_id), None):
@@ -190,7 +192,7 @@ class Rows(Listed):
         return json.dumps({"table": table.to_json(), **about})
 
     def fingerprint(self) -> str:
-        return json.dumps([self.ids, json.loads(self.table.to_json())["columns"]])
+        return json.dumps(self.ids) + self.table.digest()
 
 
 def listed(alternatives: Any) -> Listed:

@@ -82,6 +82,9 @@ def facts(result: Result) -> list[tuple[str, str]]:
         f"{count:,} {state}" for count, state in ((result.n_failed, "failed"), (result.n_pending, "pending")) if count
     ]
     lines.append(("Observations", f"{result.n_observations:,}" + f" (and {', '.join(others)})" * bool(others)))
+    if result.tests:
+        uses = (f"{use.name} {counted(use.n_observations, 'result')} ({use.cost:,.10g})" for use in result.tests)
+        lines.append(("Spent", f"{result.cost:,.10g}: {', '.join(uses)}"))
     if result.stop_reason:
         lines.append(("Reason to stop", _STOPS[result.stop_reason]))
     return lines

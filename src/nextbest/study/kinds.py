@@ -1,13 +1,11 @@
 """Goals whose choice is not simply the best alternatives. Each has a module that offers what `Kind` lists."""
 
-from dataclasses import replace
 from importlib import import_module
 from typing import TYPE_CHECKING, Any, Protocol, cast
 
 from nextbest.errors import InputError
 from nextbest.goals import Decision, Route
 from nextbest.policies.catalogue import GUARDED, POLICIES, Policy
-from nextbest.policies.guard import guarded
 
 if TYPE_CHECKING:
     from nextbest.beliefs.base import Model
@@ -52,10 +50,3 @@ def check_keywords(problem: "Problem", kind: Kind) -> None:
             raise InputError(f"A {name} goal takes no {keyword}. {advice}")
     if isinstance(problem.policy, str) and problem.policy.removeprefix(GUARDED) in POLICIES.keys() - kind.POLICIES:
         raise InputError(f"Policy {problem.policy!r} is not for a {name} goal. Use one of {', '.join(kind.POLICIES)}.")
-
-
-def policy_for(kind: Kind, name: object) -> Policy | None:
-    """The goal's own form of a built-in policy."""
-    if not isinstance(name, str) or (own := kind.POLICIES.get(name.removeprefix(GUARDED))) is None:
-        return None
-    return replace(own, build=lambda belief: guarded(own.build(belief), belief)) if name.startswith(GUARDED) else own

@@ -59,9 +59,8 @@ def expected_gain(campaign: Campaign, trials: int) -> float:
 def lucky_result(campaign: Campaign, result: Result) -> str | None:
     """Say why the best single result is not the choice, if it is not."""
     ledger, problem = campaign.ledger, campaign.problem
-    if not len(ledger.order) or not result.chosen or result.options or problem.outcome == "binary":
+    if not len(told := ledger.real) or not result.chosen or result.options or problem.outcome == "binary":
         return None
-    told = ledger.told
     values, owners = np.array(ledger.value)[told], np.array(ledger.alternative)[told]
     best = problem.sign * (problem.sign * values).max()
     holders = np.unique(owners[values == best]).tolist()

@@ -20,7 +20,7 @@ from nextbest.prior import Prior
 from nextbest.study import checks
 from nextbest.study.alternatives import Listed, Rows, listed
 from nextbest.study.kinds import KINDS, check_keywords, kind_of
-from nextbest.study.menu import checked_tests, columns_of
+from nextbest.study.menu import checked_tests
 from nextbest.tables import Candidates, is_table, read_candidates
 
 OUTCOMES = {"real": None, "binary": BINARY, "count": COUNT, "duration": DURATION}
@@ -167,7 +167,7 @@ class Problem:
     @property
     def reserved_columns(self) -> list[str]:
         columns = [self.noise_sd, *((self.prior.mean, self.prior.sd) if self.prior else ())]
-        return [name for name in columns if isinstance(name, str)] + columns_of(self.tests)
+        return [name for name in columns if isinstance(name, str)]
 
     def read_table(self, source: Any) -> Candidates:
         kind = kind_of(self.goal)
@@ -178,7 +178,7 @@ class Problem:
             features=self.features,
             ignore=self.ignore,
             smiles=self.smiles,
-            tests=[test.name for test in self.tests],
+            tests=self.tests,
             reserved=self.reserved_columns,
             sheet=self.sheet,
         )

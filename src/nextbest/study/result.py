@@ -2,11 +2,13 @@
 
 import math
 from collections.abc import Callable
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, field, fields, is_dataclass
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     import pandas
+
+    from nextbest.study.spending import TestUse
 
 
 @dataclass(frozen=True)
@@ -71,6 +73,8 @@ class Result:
     notes: list[str]
     seed: int
     columns: Callable[[], dict[str, Any]] = field(compare=False)  # every alternative's standing, in input order
+    cost: float = 0.0  # of the trials asked for and not cancelled; without tests, their number
+    tests: list["TestUse"] = field(default_factory=list)
     options: list[Option] = field(default_factory=list)  # for a Route or a Decision: the choice, then its rivals
     chooses: str = "alternative"  # or "route", or "decision"
 
@@ -104,7 +108,7 @@ class Result:
 
 
 def _plain(value: Any) -> Any:
-    if isinstance(value, Standing | Option | Failure):
+    if is_dataclass(value):
         return {name: _plain(part) for name, part in vars(value).items() if name != "alternative"}
     if isinstance(value, list | tuple):
         return [_plain(part) for part in value]

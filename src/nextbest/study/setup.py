@@ -10,7 +10,7 @@ from nextbest.stopping.economic import Economic
 from nextbest.stopping.guarantee import Guarantee
 from nextbest.stopping.kn import MOST_FOR_KN, KimNelson
 from nextbest.study.alternatives import Listed
-from nextbest.study.kinds import kind_of, policy_for
+from nextbest.study.kinds import kind_of
 from nextbest.study.menu import make_menu
 from nextbest.study.models import make_model
 from nextbest.study.plan import Plan
@@ -22,10 +22,10 @@ _FEWEST_FOR_GUARANTEE = 12  # per alternative; a smaller budget is better spent 
 
 def make_plan(problem: Problem, alternatives: Listed, budget: float = math.inf) -> Plan:
     size, seed = len(alternatives), (problem.seed or 0) % 2**63
-    policy = find_policy(_absent_policy if problem.policy == OWN_POLICY else problem.policy)
+    named = _absent_policy if problem.policy == OWN_POLICY else problem.policy
     if kind := kind_of(problem.goal):
         model, aim = kind.parts(problem, alternatives)
-        return Plan(model, policy_for(kind, problem.policy) or policy, 1, -math.inf, seed, budget, own_aim=aim)
+        return Plan(model, find_policy(named, kind.POLICIES), 1, -math.inf, seed, budget, own_aim=aim)
     places = (
         size if isinstance(problem.goal, Above) else int(problem.goal.count) if isinstance(problem.goal, Top) else 1
     )
@@ -37,7 +37,7 @@ def make_plan(problem: Problem, alternatives: Listed, budget: float = math.inf) 
     model = make_model(problem, alternatives, menu)
     if problem.policy == "kn" and model.exact.any():
         raise InputError("Policy 'kn' repeats every alternative, so it cannot take a noise_sd of 0. Use 'auto'.")
-    return Plan(model, policy, places, problem.floor, seed, budget, menu)
+    return Plan(model, find_policy(named), places, problem.floor, seed, budget, menu)
 
 
 def make_rules(problem: Problem, plan: Plan) -> list[StoppingRule]:

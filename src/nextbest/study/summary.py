@@ -9,6 +9,7 @@ from nextbest.beliefs.base import Posterior
 from nextbest.goals.aim import LEVEL, Choice, Whole
 from nextbest.numerics.arrays import Flags, Floats, Ints
 from nextbest.stopping.base import Stop
+from nextbest.study import spending
 from nextbest.study.alternatives import Listed
 from nextbest.study.campaign import Campaign
 from nextbest.study.display import counted
@@ -123,6 +124,8 @@ def summarise(campaign: Campaign, stop: Stop | None = None) -> Result:
         notes=[*notes, *decision.notes],
         seed=problem.seed or 0,
         columns=standings,
+        cost=spending.total(ledger, campaign.plan.menu),
+        tests=spending.by_test(ledger, campaign.plan.menu),
         options=options,
         chooses=campaign.plan.aim.noun,
     )
@@ -164,11 +167,11 @@ def _failing_contenders(campaign: Campaign, decision: Verdict) -> list[int]:
     """Those that could be the best had their failed trials been as good as any result, for failures may hide that."""
     ledger, mean, sd = campaign.ledger, decision.posterior.mean, decision.posterior.sd
     failed = np.bincount([ledger.alternative[trial] for trial in ledger.errors], minlength=len(mean))
-    if not failed.any() or not ledger.order:
+    if not failed.any() or not len(ledger.real):
         return []
     reach = _CLEARLY_WORSE * sd
     hidden = np.maximum(
-        np.nanmax(campaign.problem.sign * np.array(ledger.value)) - mean, reach * np.sqrt(decision.counts)
+        np.nanmax(campaign.problem.sign * np.array(ledger.value)[ledger.real]) - mean, reach * np.sqrt(decision.counts)
     )
     hopeful = mean + reach + hidden * failed / np.maximum(failed + decision.counts, 1)
     weakest = mean[decision.chosen].min() if decision.chosen.sum() == campaign.plan.size else campaign.plan.floor
