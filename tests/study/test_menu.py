@@ -2,7 +2,6 @@
 
 import csv
 
-import numpy as np
 import pytest
 
 from nextbest import InputError, Prior, Study, Test, select
@@ -49,7 +48,7 @@ def done(study):
         ({"tests": [Test(100)]}, "Give text"),
         ({"tests": "assay"}, "Give a list"),
         ({"tests": TESTS, "outcome": "binary"}, "outcome='real'"),
-        ({"tests": TESTS, "prior": Prior(0, covariance=np.eye(3))}, "covariance"),
+        ({"tests": TESTS, "prior": Prior(0, 1)}, "prior is learnt"),
         ({"tests": TESTS, "confidence": 0.9, "tolerance": 1}, "Give a budget"),
         ({"tests": TESTS, "confidence": 0.9, "tolerance": 1, "policy": "kn"}, "Use 'auto'"),
     ],

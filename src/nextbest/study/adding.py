@@ -1,17 +1,25 @@
 """Adds alternatives to a study that has begun."""
 
+from dataclasses import replace
 from typing import Any
 
 from nextbest.errors import InputError
 from nextbest.study import identity, sheets
 from nextbest.study.campaign import Campaign
 from nextbest.study.setup import make_plan
+from nextbest.tables.sources import read_source
 
 
 def add(campaign: Campaign, alternatives: Any, sheet: str | int | None) -> list[str]:
     """Returns the new ids."""
     problem, before = campaign.problem, len(campaign.alternatives)
-    extended, read = campaign.alternatives.extended(alternatives, problem.value, problem.reserved_columns, sheet)
+    tests = problem.tests
+    if columns := [test.value for test in tests if test.value]:  # new alternatives need not have results
+        table = read_source(alternatives, sheet, columns)
+        tests = tuple(replace(test, value=test.value and table.match(test.value)) for test in tests)
+    extended, read = campaign.alternatives.extended(
+        alternatives, problem.value, problem.reserved_columns, sheet, smiles=problem.smiles, tests=tests
+    )
     try:
         make_plan(problem, extended)
     except InputError as error:

@@ -54,6 +54,8 @@ def suggest(
     alone = count == 1 and not unavailable and budget is None
     in_all = None if budget is None else spending.total(campaign.ledger, menu) + budget
     search = campaign.search if alone else campaign.new_search(unavailable=unavailable, budget=in_all)
+    if budget is not None:
+        search.has_sequel = True  # what a proxy finds can be followed up on a later plate
     chosen, left = [], math.inf if budget is None else budget * spending.ROUNDING
     try:
         for alternative in search.ask_batch(count):

@@ -57,8 +57,11 @@ def _check_combination(problem: "Problem") -> None:
             f"Tests need outcome='real', not {problem.outcome!r}. Give each result as a share or a mean, "
             "or leave out the tests."
         )
-    if problem.prior is not None and problem.prior.covariance is not None:
-        raise InputError("Tests do not work with a prior covariance. Give Prior(mean, sd), with features in a table.")
+    if problem.prior is not None:
+        raise InputError(
+            "With tests the prior is learnt, along with how they relate. Leave it out, "
+            "and give what you expect of each alternative as a feature, or as a proxy's value."
+        )
     if str(problem.policy).lower() == "kn":
         raise InputError("Policy 'kn' cannot choose among tests. Use 'auto', with a budget.")
     if problem.confidence is not None:
@@ -76,11 +79,6 @@ def main_first(tests: Sequence[Test], alternatives: Listed | None = None) -> tup
     elif not any(isinstance(test.cost, str) for test in real):
         real.sort(key=lambda test: -checks.as_array(f"The cost of {test.name!r}", test.cost).mean())
     return (*real[:1], *(test for test in tests if test is not real[0]))
-
-
-def columns_of(tests: tuple[Test, ...]) -> list[str]:
-    """The columns of the table that the tests put to use."""
-    return [name for test in tests for name in test.columns]
 
 
 def noise_sd_of(test: Test, problem: "Problem") -> Any:

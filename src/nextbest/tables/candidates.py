@@ -53,7 +53,7 @@ def read_candidates(
     features: Iterable[str] | None = None,
     ignore: Iterable[str] = (),
     smiles: Iterable[str] = (),
-    tests: Sequence[Any] = (),
+    tests: Sequence[Test] = (),
     reserved: Iterable[str] = (),
     sheet: str | int | None = None,
 ) -> Candidates:
@@ -65,7 +65,6 @@ def read_candidates(
     `tests` never. `value` holds results of the main test, or of those that a column `test` names.
     """
     listed = None if features is None else as_names(features)
-    tests = [Test(test) if isinstance(test, str) else test for test in tests]
     of_tests = [test.value for test in tests if test.value]
     uses = {
         "id": [] if id is None else [id],
