@@ -22,7 +22,6 @@ class History(NamedTuple):
     value: Floats
     stated: Floats  # the variance that came with the result, or 0
     seeded: Flags  # whether the trial was handed its replication's common random numbers
-    test: Ints
     was_pending: Flags
     older: Ints
     newest: Ints
@@ -48,7 +47,6 @@ def new_history(capacity: int, earlier: History | None = None) -> History:
         value=np.zeros(capacity),
         stated=np.zeros(capacity),
         seeded=np.zeros(capacity, np.bool_),
-        test=np.zeros(capacity, np.int64),
         was_pending=np.zeros(capacity, np.bool_),
         older=np.zeros(capacity, np.int64),
         newest=np.full(capacity, END, np.int64),

@@ -20,7 +20,7 @@ _WARINESS = 1.6  # everyone gets the square root of the average count over this
 _INSURANCE = 3.0  # times the square root of the results beyond one each
 
 # Positions in `Schedule.marks`.
-NEXT_REFIT, _FEWEST, _WAS_INSURED = range(3)
+NEXT_REFIT, _FEWEST, _WAS_INSURED, SPARED = range(4)  # the last counts alternatives that need no first result
 
 
 @record
@@ -43,7 +43,8 @@ class Schedule(NamedTuple):
         raised = self.is_wary and fewest > self.marks[_FEWEST]
         if raised:
             self.marks[_FEWEST] = fewest
-        insured = self.insures and belief.skew[0] < 0 and observed > size
+        repeats = observed - size + self.marks[SPARED]
+        insured = self.insures and belief.skew[0] < 0 and repeats > 0
         if self.has_rules or raised or insured or self.marks[_WAS_INSURED]:
             goal.reset(belief.mean)
             _restate(self.first_stage, float(self.marks[_FEWEST]), need)
@@ -51,7 +52,7 @@ class Schedule(NamedTuple):
             # Where rare results are very bad, an alternative leads until its first one. Only numbers can expose it.
             for side in goal.edge():
                 if side != NOBODY:
-                    need[side] = _INSURANCE * math.sqrt(observed - size)
+                    need[side] = _INSURANCE * math.sqrt(repeats)
         self.marks[_WAS_INSURED] = insured
         # A review looks at every alternative, and none is needed while the first stage lasts.
         patience = max(int(_BETWEEN_REVIEWS * observed), min(observed, size) // 16, size // _RESCORED_PER_RESULT, 1)
@@ -72,5 +73,5 @@ def new_schedule(plan: Plan, belief: Belief, first_stage: Floats, has_rules: boo
         is_wary=is_wary and bool(model.learns_noise or belief.skew[0]),
         insures=is_wary and model.learns_noise and plan.size < model.size,
         has_rules=has_rules,
-        marks=np.zeros(3, np.int64),
+        marks=np.zeros(4, np.int64),
     )

@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from nextbest.beliefs.base import Posterior
+from nextbest.beliefs.base import Belief, Posterior
 from nextbest.beliefs.history import new_history
 from nextbest.numerics.arrays import Flags, Floats, Ints
 from nextbest.numerics.jit import specialise
@@ -29,7 +29,7 @@ _OPEN_ENDED = 100  # alternatives that show the prior well enough, when there is
 
 
 class Results(NamedTuple):
-    """Columns, as in `History`."""
+    """Columns, as in `History`, and each result's test."""
 
     alternative: Ints
     replication: Ints
@@ -47,10 +47,10 @@ class Search:
         model, size = plan.model, plan.model.size
         eligible = np.ones(size, np.bool_) if eligible is None else eligible
         self.plan, self._rules = plan, rules
-        self.belief = model.belief(plan.policy.pooled)
+        self.belief = self._new_belief()
         self.goal = plan.new_goal(eligible)
         turn = new_turn(eligible.copy(), plan.seed)
-        self.schedule = new_schedule(plan, self.belief, _first_stage(plan, turn.luck), bool(rules))
+        self.schedule = new_schedule(plan, self.belief, self._first_stage(turn.luck), bool(rules))
         self._custom = plan.policy.function and Custom(plan.policy.function, model)
         self.step = Step(
             belief=self.belief,
@@ -64,13 +64,28 @@ class Search:
         self.history = new_history(256)
         self.observed = self._pending = self._failed = self.next_review = 0
         self.stop: Stop | None = None
+        self.has_sequel = False  # whether the budget is one batch's, with more to come
         self.test = 0  # of the latest trial asked for
+        self.why: str | None = None  # and a reason for it, if the search has a better one than the usual
         self._run = specialise(Step.run, self.step, self.history, 0, ASK, 0, 0.0, 1)
         self._take_stock = specialise(
             Schedule.take_stock, self.schedule, self.belief, self.goal, self.history, self.step.quota.need
         )
         self._chosen = specialise(type(self.goal).chosen, self.goal, self.belief.mean, 0)
         self.review()
+
+    def _new_belief(self) -> Belief:
+        return self.plan.model.belief(self.plan.policy.pooled)
+
+    def _first_stage(self, luck: Floats) -> Floats:
+        """The observations that each alternative gets before the policy has a say."""
+        plan, model, policy = self.plan, self.plan.model, self.plan.policy
+        needed = model.learns_prior or (model.learns_noise and not policy.pooled)
+        need = np.full(model.size, float(policy.first_stage * needed))
+        opening = max(_OPENING_SHARE * plan.budget, 2) if plan.budget < math.inf else max(_OPEN_ENDED, 4 * plan.size)
+        if not policy.covers_everyone and opening < model.size and not model.exact.all():
+            need[luck >= np.partition(luck, int(opening))[int(opening)]] = 0
+        return need
 
     def ask(self, batch: int = 1) -> int:
         """Choose an alternative and hold a place for its result, or return NOBODY. `batch` trials are yet to choose."""
@@ -98,6 +113,13 @@ class Search:
         pending: bool = True,
         test: int = 0,
     ) -> None:
+        self._write(alternative, value, replication, seeded, stated, pending)
+        if self.observed >= self.next_review:
+            self.review()
+
+    def _write(
+        self, alternative: int, value: float, replication: int, seeded: bool, stated: float, pending: bool
+    ) -> None:
         entry = self.observed
         if entry >= len(self.history.value) or replication >= len(self.history.value):
             self.make_room(2 * max(entry, replication))
@@ -107,19 +129,14 @@ class Search:
         history.value[entry] = value
         history.stated[entry] = stated
         history.seeded[entry] = seeded
-        history.test[entry] = test
         history.was_pending[entry] = pending
         self._pending -= pending
         self.observed = entry + 1  # the next call into the step takes it in
-        if self.observed >= self.next_review:
-            self.review()
 
     def load(self, results: Results, *, replay: bool) -> None:
         """Take in many results at the start: reviewing as if they had come one by one, or else just once."""
         count = len(results.value)
-        self.make_room(max(count, int(results.replication.max(initial=0))) + 256)
-        for name, column in results._asdict().items():
-            getattr(self.history, name)[:count] = column
+        self._write_all(results)
         while self.observed < count:
             self.observed = min(count, self.next_review) if replay else count
             if not replay:
@@ -127,6 +144,12 @@ class Search:
             if self.observed >= self.next_review:
                 self.review()
         self._act(WAIT, 0)
+
+    def _write_all(self, results: Results) -> None:
+        count = len(results.value)
+        self.make_room(max(count, int(results.replication.max(initial=0))) + 256)
+        for name in Results._fields[:-1]:
+            getattr(self.history, name)[:count] = getattr(results, name)
 
     def make_room(self, entries: int) -> None:
         self.history = new_history(max(entries, len(self.history.value)), self.history)
@@ -143,9 +166,17 @@ class Search:
         self.step.barred[alternative] |= bar
         self._act(RELEASE, alternative)
 
+    def counts(self) -> Ints:
+        """Each alternative's results and pending trials, of the real outcome."""
+        return self.belief.tally.taken.astype(np.int64)
+
     def posterior(self) -> Posterior:
         """Uses up a search that has just been loaded without replay, and has nothing pending."""
         return self.plan.model.posterior(self.belief)
+
+    def expected_gain(self, trials: int) -> float | None:
+        """Of that many more trials, or None if the belief's own variances tell. May use up the search."""
+        return None
 
     def is_chosen(self, alternative: int) -> bool:
         return self._chosen(self.goal, self.belief.mean, alternative)
@@ -182,14 +213,3 @@ class Search:
 
     def _act(self, action: int, subject: int) -> int:
         return self._run(self.step, self.history, self.observed, action, subject, self.plan.budget - self.observed, 1)
-
-
-def _first_stage(plan: Plan, luck: Floats) -> Floats:
-    """The observations that each alternative gets before the policy has a say."""
-    model, policy = plan.model, plan.policy
-    needed = model.learns_prior or (model.learns_noise and not policy.pooled)
-    need = np.full(model.size, float(policy.first_stage * needed))
-    opening = max(_OPENING_SHARE * plan.budget, 2) if plan.budget < math.inf else max(_OPEN_ENDED, 4 * plan.size)
-    if not policy.covers_everyone and opening < model.size and not model.exact.all():
-        need[luck >= np.partition(luck, int(opening))[int(opening)]] = 0
-    return need

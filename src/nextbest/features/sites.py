@@ -1,0 +1,134 @@
+"""The exchange between a belief about each alternative alone, and what the features say.
+
+The belief hands over its averages and their errors, with any shared noise removed. It gets back a prior for each
+alternative: what all the *other* results predict of it. So replicates, unequal noise and each family's own arithmetic
+stay with the belief, and every policy and stopping rule works on it as it does without features.
+"""
+
+from dataclasses import dataclass, replace
+from typing import Any, Protocol
+
+import numpy as np
+
+from nextbest.beliefs import pooling
+from nextbest.beliefs.base import Model
+from nextbest.beliefs.conjugate import Conjugate
+from nextbest.beliefs.conjugate_model import ConjugateModel
+from nextbest.beliefs.marginals import Marginals
+from nextbest.beliefs.normal import Normal
+from nextbest.beliefs.normal_model import NormalModel
+from nextbest.features.evidence import STATED, Evidence
+from nextbest.numerics.arrays import Floats
+
+_ENOUGH_REPEATS = 30  # after which they alone give the noise
+_FARTHEST_BELOW = 3.0  # times the distance from the median to the best
+_NEAREST_LIMIT = 0.1  # of the way from a limit of the outcome's range to the overall mean
+
+
+class Sites(Protocol):
+    @property
+    def model(self) -> Model:
+        """Without features."""
+
+    def informed(self, belief: Any) -> Any:
+        """The same belief, sharing its arrays, but using the priors that it is given."""
+
+    def evidence(self, belief: Any) -> Evidence:
+        """Of a belief that has just been refitted."""
+
+    def tamed(self, evidence: Evidence) -> Evidence: ...
+    def knows_scale(self, belief: Any) -> bool:
+        """Whether the belief alone has anything to go on for the size of differences."""
+
+    def inform(self, belief: Any, mean: Floats, variance: Floats, noise: float | None) -> None:
+        """Give an informed belief its priors, and the typical noise if that was learnt with the features."""
+
+    def marginals(self, belief: Any) -> Marginals: ...
+
+
+def _rows(belief: Normal | Conjugate, error: Floats, learnt: int) -> Evidence:
+    """`error` is the variance of one result of each alternative."""
+    tally = belief.tally
+    rows = np.flatnonzero(tally.observed)
+    count, error = tally.observed[rows], error[rows]
+    squares = tally.squares[rows] / error if learnt != STATED else np.zeros(len(rows))
+    return Evidence(rows, rows * 0, rows * 0 + learnt, tally.average[rows], error / count, count - 1, squares)
+
+
+@dataclass(frozen=True)
+class NormalSites:
+    model: NormalModel
+
+    def informed(self, belief: Normal) -> Normal:
+        return belief._replace(pool=belief.pool._replace(learns_prior=False))
+
+    def evidence(self, belief: Normal) -> Evidence:
+        fit, given = belief.pool.fit, belief.given
+        if self.model.learns_noise and fit[pooling.REPEATS] < _ENOUGH_REPEATS:
+            plain = _rows(belief, belief.noise / fit[pooling.NOISE], 0)
+        else:
+            plain = _rows(belief, belief.noise, STATED)
+        rows = np.flatnonzero(given.stated_precision)
+        errors, nothing = 1 / given.stated_precision[rows], np.zeros(len(rows))
+        stated = Evidence(rows, rows * 0, rows * 0 + STATED, given.stated_average[rows], errors, nothing, nothing)
+        return Evidence.joined([plain, stated])
+
+    def tamed(self, evidence: Evidence) -> Evidence:
+        """Draw in very bad results, such as penalties, whose size would hide the differences among the good ones."""
+        real = evidence.value[evidence.source == 0]
+        if len(real) < 4:
+            return evidence
+        middle = np.median(real)
+        reach = max(real.max() - middle, 1.5 * np.median(np.abs(real - middle)))
+        edge = middle - _FARTHEST_BELOW * reach
+        if not reach or real.min() >= edge:
+            return evidence
+        depth = np.maximum(edge - evidence.value, 0.0) / reach * (evidence.source == 0)
+        return replace(evidence, value=np.where(depth > 0, edge - reach * np.tanh(depth), evidence.value))
+
+    def knows_scale(self, belief: Normal) -> bool:
+        return bool(belief.pool.fit[pooling.HAS_SCALE] or not belief.variance.any())
+
+    def inform(self, belief: Normal, mean: Floats, variance: Floats, noise: float | None) -> None:
+        belief.given.prior_mean[:], belief.given.prior_variance[:] = mean, variance
+        if noise is not None:
+            belief.pool.fit[pooling.NOISE] = noise
+        belief.settle_all()
+
+    def marginals(self, belief: Normal) -> Marginals:
+        belief.pool.fit[pooling.ROWS] = 0  # the fit without features has no say
+        return replace(self.model, prior_mean=belief.given.prior_mean).posterior(belief)
+
+
+@dataclass(frozen=True)
+class ConjugateSites:
+    """The features see each average as normal, with the noise that the alternative's shrunken mean implies."""
+
+    model: ConjugateModel
+
+    def informed(self, belief: Conjugate) -> Conjugate:
+        return belief._replace(learns_prior=False)
+
+    def evidence(self, belief: Conjugate) -> Evidence:
+        return _rows(belief, belief.noise, STATED)
+
+    def tamed(self, evidence: Evidence) -> Evidence:
+        return evidence
+
+    def knows_scale(self, belief: Conjugate) -> bool:
+        return bool(self.model.outcome.family.quadratic < 0 or belief.tally.observed.any())
+
+    def inform(self, belief: Conjugate, mean: Floats, variance: Floats, noise: float | None) -> None:
+        if belief.tally.observed.any():
+            family = self.model.outcome.family
+            overall = family.rough_mean(float(belief.sums.sum()), float(belief.tally.observed.sum()))
+            highest = 1 - _NEAREST_LIMIT * (1 - overall) if family.quadratic < 0 else np.inf
+            mean = np.clip(belief.sign * mean, _NEAREST_LIMIT * overall, highest)
+            belief.prior_strength[:] = np.maximum(
+                self.model.outcome.parameters(mean, variance)[0], 1 + max(family.quadratic, 0)
+            )
+            belief.prior_total[:] = belief.prior_strength * mean
+        belief.assume(0.0, 1.0)
+
+    def marginals(self, belief: Conjugate) -> Marginals:
+        return replace(self.model, prior_strength=belief.prior_strength).posterior(belief)

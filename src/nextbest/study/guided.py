@@ -1,0 +1,218 @@
+"""A search in which features, and the results of other tests, inform every alternative.
+
+The compiled step sees the main test's results only, under priors that a `Learner` supplies at each review. Trials that
+the learner has not seen, pending or just told, narrow a pool of contenders, in which a `Guide` chooses.
+"""
+
+import math
+from collections.abc import Sequence
+
+import numpy as np
+
+from nextbest.beliefs.base import Belief, Posterior
+from nextbest.features.forecast import threads_for
+from nextbest.features.learner import Learner
+from nextbest.features.model import FeatureModel
+from nextbest.goals.contenders import contenders_posterior, expected_gain
+from nextbest.numerics.arrays import Flags, Floats, Ints
+from nextbest.numerics.tree import NOBODY
+from nextbest.stopping.base import StoppingRule
+from nextbest.study.account import Account
+from nextbest.study.focus import Focus
+from nextbest.study.guide import Guide
+from nextbest.study.plan import Plan
+from nextbest.study.schedule import NEXT_REFIT, SPARED
+from nextbest.study.search import Results, Search
+from nextbest.study.step import PLAN, WAIT
+
+_JOINT_RESULTS, _JOINT_REPEATS = 100, 4  # once results are mostly repeats, neighbours add little to the next choice
+
+
+class GuidedSearch(Search):
+    def __init__(self, plan: Plan, rules: Sequence[StoppingRule], eligible: Flags | None, barred: Flags | None) -> None:
+        assert isinstance(plan.model, FeatureModel)
+        self._model, self.learner = plan.model, Learner(plan.model)
+        self._account = Account(plan.model.cost, plan.budget)
+        self._priced_out = np.zeros(plan.model.size, np.bool_)  # barred only because the main test is too dear
+        self._focus: Focus | None = None
+        super().__init__(plan, rules, eligible, barred)
+
+    def _new_belief(self) -> Belief:
+        self._alone = self._model.belief()
+        informed: Belief = self._model.sites.informed(self._alone)
+        return informed
+
+    def _first_stage(self, luck: Floats) -> Floats:
+        return np.zeros(len(luck))
+
+    def ask(self, batch: int = 1) -> int:
+        self._learn()
+        self._bar_unaffordable()
+        self.test, self.why = 0, None
+        if self._is_joint and self._prepared(batch).quota.tree.top() == NOBODY:
+            with threads_for(len(self.learner.evidence)):
+                if advice := self._guide().advice():
+                    alternative, self.test, self.why = advice
+                    self.reserve(alternative, self.test)
+                    return alternative
+                self._allow_for_unseen()
+        if (alternative := super().ask(batch)) != NOBODY:
+            self._account.begin(alternative, 0)
+        return alternative
+
+    def tell(
+        self,
+        alternative: int,
+        value: float,
+        replication: int,
+        seeded: bool,
+        stated: float = 0.0,
+        pending: bool = True,
+        test: int = 0,
+    ) -> None:
+        if not pending:
+            self._account.begin(alternative, test)
+        self._account.finish(alternative, test)
+        if test:
+            self.learner.others.add(alternative, test, value, stated)
+        else:
+            self._write(alternative, value, replication, seeded, stated, pending)
+        self.learner.results[test] += 1
+        if self.learner.results[test] >= self.learner.next_review[test]:
+            self.review()
+
+    def load(self, results: Results, *, replay: bool) -> None:
+        learner, count = self.learner, len(results.value)
+        self._write_all(Results._make(column[results.test == 0] for column in results))
+        # Where in the results each test has its first, second and so on, and then one too many.
+        places = [np.append(np.flatnonzero(results.test == test), count) + 1 for test in range(len(learner.results))]
+
+        def next_review() -> int:
+            return min(int(own[min(due, len(own)) - 1]) for own, due in zip(places, learner.next_review, strict=True))
+
+        while (start := int(learner.results.sum())) < count:
+            end = next_review() if replay else count
+            new = Results._make(column[start:end] for column in results)
+            learner.others.add(*(column[new.test > 0] for column in (new.alternative, new.test, new.value, new.stated)))
+            learner.results += np.bincount(new.test, minlength=len(places))
+            self._account.add_results(new.alternative, new.test, is_seen=end <= count)
+            self.observed = int(learner.results[0])
+            if end <= count:
+                is_fit_due = learner.reschedule(refit=not replay)
+                if is_fit_due or next_review() > count:  # any other review would be overtaken before it was used
+                    self._take_note(is_fit_due, is_last=next_review() > count)
+        self._act(WAIT, 0)
+
+    def reserve(self, alternative: int, test: int = 0) -> None:
+        self._account.begin(alternative, test)
+        if not test:
+            super().reserve(alternative)
+
+    def release(self, alternative: int, test: int = 0, *, failed: bool = False, bar: bool = False) -> None:
+        self._account.abandon(alternative, test, failed=failed, bar=bar)
+        self._focus = None
+        if not test:
+            super().release(alternative, failed=failed, bar=bar)
+
+    def review(self) -> None:
+        self._take_note(self.learner.reschedule())
+
+    def _take_note(self, is_fit_due: bool, is_last: bool = True) -> None:
+        self._act(WAIT, 0)
+        self._alone.refit(self.history)
+        self.learner.note(self._alone, is_fit_due)
+        self._account.mark_results_seen()
+        self._focus = None
+        self._priors: tuple[Floats, Floats] | None = None
+        has_tests, rows = len(self._model.sources) > 1, len(self.learner.evidence)
+        self._is_joint = has_tests or self.observed < _JOINT_RESULTS + _JOINT_REPEATS * rows
+        self.schedule.marks[SPARED] = np.count_nonzero(self.belief.tally.observed == 0)
+        # What the rules and the schedule decide must not depend on when the next trial is asked for.
+        if is_last and (
+            self._rules or not self._is_joint or self.observed > self._model.size or self.belief.skew[0] < 0
+        ):
+            self._learn()
+
+    def _learn(self) -> tuple[Floats, Floats]:
+        """Finish the last review, if that is still to do. Returns the priors."""
+        if self._priors is None:
+            self._priors = self.learner.priors()
+            self._model.sites.inform(self.belief, *self._priors, self.learner.main_noise)
+            self.schedule.marks[NEXT_REFIT] = np.iinfo(np.int64).max
+            super().review()
+        return self._priors
+
+    def _bar_unaffordable(self) -> None:
+        account, barred = self._account, self.step.barred
+        if (
+            self._model.menu
+            and account.left < account.dearest
+            and (dear := (account.cost[0] > account.left) & ~barred).any()
+        ):
+            self._priced_out |= dear
+            barred |= dear
+            self._act(PLAN, 0)
+
+    def _current_focus(self) -> Focus:
+        if self._focus is None or not self._focus.catch_up():
+            is_open = ~self.step.barred | self._priced_out
+            self._focus = Focus(self._model, self.learner, self._account, self.step, is_open)
+        return self._focus
+
+    def _guide(self) -> Guide:
+        model, account, focus = self._model, self._account, self._current_focus()
+        members = focus.members
+        allowed = np.tile(self.step.turn.available[members], (len(model.sources), 1))
+        if model.menu is not None:
+            cost, is_known = (
+                model.cost[:, members],
+                (model.menu.noise[:, members] == 0) & (account.taken[:, members] > 0),
+            )
+            is_open = (~self.step.barred[members] | self._priced_out[members]) & ~is_known[0]
+            # An exact answer is among the measured, so a cheap test is of use only if the main one can follow.
+            needed = cost + cost[0] * (model.is_exact and not self.has_sequel)
+            allowed[1:] = (is_open & (needed <= account.left) & ~is_known & ~account.closed[:, members])[1:]
+        return Guide(self.plan, model, self.learner, account, focus, allowed)
+
+    def _allow_for_unseen(self) -> None:
+        """For policies that know only each alternative's own belief: narrow it by its neighbours' trials."""
+        if self._account.unseen:
+            mean, variance = self._learn()
+            self._model.sites.inform(self.belief, mean, self._current_focus().narrowed(variance), None)
+            self._act(PLAN, 0)
+
+    def _covariance(self, belief: Belief) -> Floats:
+        return self._current_focus().full_covariance()
+
+    def is_chosen(self, alternative: int) -> bool:
+        self._learn()
+        return super().is_chosen(alternative)
+
+    def scores(self, batch: int = 1) -> Floats:
+        """The best gain per cost of any test. Outside the pool, an alternative has the score that it would alone."""
+        self._learn()
+        with threads_for(len(self.learner.evidence)):
+            self._allow_for_unseen()
+            scores = super().scores(batch)
+            if self.plan.policy.longest_run:
+                guide, scores = self._guide(), scores / self._model.cost[0]
+                rates = guide.log_rates(guide.focus.adviser(), len(guide.focus.members))
+                scores[guide.focus.members] = np.exp(rates.max(axis=0))
+        return scores
+
+    def counts(self) -> Ints:
+        return np.asarray(self._account.taken[self._model.sources == 0].sum(axis=0, dtype=np.int64))
+
+    def posterior(self) -> Posterior:
+        self._learn()
+        return contenders_posterior(self._model, self.belief, self.learner.forecast, self.goal.eligible)
+
+    def expected_gain(self, trials: int) -> float | None:
+        self._learn()
+        if not self._is_joint or not self.learner.is_informed:
+            return math.inf if self._is_joint else None
+        earlier, was_taken = len(self._account.unseen), self._account.taken[0] > 0
+        list(self.ask_batch(trials))
+        in_hand = (was_taken, self._account.taken[0] > 0) if self._model.is_exact else None
+        pool = self._current_focus().pool
+        return expected_gain(self.plan.aim, self.belief, self.goal, pool.members, pool.moves()[earlier:], in_hand)
