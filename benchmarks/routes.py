@@ -8,7 +8,7 @@ import tracemalloc
 from dataclasses import replace
 
 import numpy as np
-from harness import main, mean, needs, ratio, row
+from harness import main, mean, needs, quick, ratio, row, sizes, timed
 from scipy.sparse import csgraph, csr_matrix
 
 from nextbest import Route, Study
@@ -21,8 +21,8 @@ from nextbest.tables.table import packed
 from nextbest.tables.tntp import read_tntp_links
 
 TRIPS = {"SiouxFalls": 300, "Anaheim": 200, "ChicagoSketch": 200, "ChicagoRegional": 40}
-SPREAD, NOISE = 0.5, 0.2  # of the logs of drawn truths, and of results. nextbest is told neither.
-RUNS = [("auto", 20), ("kg", 20), ("greedy", 20), ("thompson", 20), ("auto", 40), ("kg", 40), ("greedy", 40), ("thompson", 40)]
+SPREAD, NOISE, FINE_NOISE = 0.5, 0.2, 0.05  # of the logs of drawn truths, and of results. nextbest is told none.
+RUNS = [(policy, budget) for budget in (20, 40) for policy in ("auto", "kg", "greedy", "thompson")]
 
 
 class Roads:
@@ -49,12 +49,12 @@ class Roads:
                 return source, int(rng.choice(reached[distance[reached] >= np.quantile(distance[reached], 0.75)]))
 
 
-def chosen_time(plan, truth, policy, budget, seed):
+def chosen_time(plan, truth, noise, seed, policy, budget):
     """Every policy gets the same result from the same link's same replication."""
     search, counts = Search(replace(plan, policy=POLICIES[policy], budget=budget)), np.zeros(len(truth), int)
     for _ in range(budget):
         link = search.ask()
-        error = np.random.default_rng([seed, link, counts[link]]).normal(-(NOISE**2) / 2, NOISE)
+        error = np.random.default_rng([seed, link, counts[link]]).normal(-(noise**2) / 2, noise)
         search.tell(link, -truth[link] * np.exp(error), counts[link], False)
         counts[link] += 1
     search.review()
@@ -62,17 +62,19 @@ def chosen_time(plan, truth, policy, budget, seed):
     return truth[search.goal.survey.is_used].sum()
 
 
-def excess(data, runs, truth_of):
-    row("network", "none", *(f"{policy}, {budget}" for policy, budget in RUNS), "auto, 20 over the better at 40", "over kg, 20")
+def excess(data, runs, truth_of, noise):
+    needs(data)
+    row("network", "none", *(f"{policy}, {budget}" for policy, budget in RUNS), "auto, 20 / baseline, 40", "/ kg, 20")
     row(*["---"] * (len(RUNS) + 4))
-    for name, trips in TRIPS.items():
+    for name, trips in sizes(list(TRIPS.items()), 3):
         roads, excesses = Roads(data, name), []
         for seed in runs(trips):
             rng = np.random.default_rng(seed)
             (source, target), truth = roads.trip(rng), truth_of(roads, rng)
             plan = make_plan(Problem.of({"goal": Route(source, target), "seed": seed}), roads.links)
             best = csgraph.dijkstra(roads.graph(truth, source), indices=source)[target]
-            excesses.append([100 * (chosen_time(plan, truth, *run, seed) / best - 1) for run in [("auto", 0), *RUNS]])
+            times = np.array([chosen_time(plan, truth, noise, seed, *run) for run in [("auto", 0), *RUNS]])
+            excesses.append(100 * (times / best - 1))
         none, *columns = np.transpose(excesses).round(6) + 0.0
         of = dict(zip(RUNS, columns, strict=True))
         better = min(of["greedy", 40], of["thompson", 40], key=np.mean)
@@ -81,11 +83,18 @@ def excess(data, runs, truth_of):
 
 
 def drawn_truths(data, runs):
-    excess(data, runs, lambda roads, rng: roads.nominal * rng.lognormal(-(SPREAD**2) / 2, SPREAD, len(roads.nominal)))
+    def drawn(roads, rng):
+        return roads.nominal * rng.lognormal(-(SPREAD**2) / 2, SPREAD, len(roads.nominal))
+
+    excess(data, runs, drawn, NOISE)
 
 
 def equilibrium_truths(data, runs):
-    excess(data, runs, lambda roads, rng: roads.equilibrium)
+    excess(data, runs, lambda roads, rng: roads.equilibrium, NOISE)
+
+
+def equilibrium_timed_finely(data, runs):
+    excess(data, runs, lambda roads, rng: roads.equilibrium, FINE_NOISE)
 
 
 def seconds_per_decision(study, nominal, decisions, rng):
@@ -99,6 +108,8 @@ def seconds_per_decision(study, nominal, decisions, rng):
     return np.median(times[1:])
 
 
+@timed
+@quick(0.25)
 def timing(data, runs):
     roads, rng = Roads(data, "ChicagoRegional"), np.random.default_rng(0)
     trips, searches = [roads.trip(rng) for _ in runs(8)], []
@@ -115,15 +126,18 @@ def timing(data, runs):
         row(policy, f"{1e3 * each:.2f}", f"{each / np.median(searches):.1f}")
 
 
+@timed
 def large_grid(data, runs):
     row("links", "setting up (s)", "a decision (s)", "result (s)", "peak memory of a search, per link (bytes)")
     row(*["---"] * 5)
-    for side in (5, 160, 501):
+    for side in sizes((5, 160, 501), 2):
         nodes, rng = np.arange(side**2).reshape(side, side), np.random.default_rng(0)
         one = np.concatenate([nodes[:-1].ravel(), nodes[:, :-1].ravel()])
         other = np.concatenate([nodes[1:].ravel(), nodes[:, 1:].ravel()])
         columns = {"from": np.append(one, other), "to": np.append(other, one), "time": rng.uniform(1, 2, 2 * len(one))}
-        table = Table({name: packed(cells.tolist()) for name, cells in columns.items()}, [("grid", range(2 * len(one)))])
+        table = Table(
+            {name: packed(cells.tolist()) for name, cells in columns.items()}, [("grid", range(2 * len(one)))]
+        )
         start = time.perf_counter()
         study = Study(table, goal=Route(0, side**2 - 1), seed=1)
         ready = time.perf_counter() - start
@@ -134,8 +148,14 @@ def large_grid(data, runs):
         each, start = seconds_per_decision(study, columns["time"], 3, rng), time.perf_counter()
         study.result()
         if side > 5:  # the smallest only compiles
-            row(f"{len(table):,}", f"{ready:.1f}", f"{each:.2f}", f"{time.perf_counter() - start:.1f}", peak // len(table))
+            row(
+                f"{len(table):,}",
+                f"{ready:.1f}",
+                f"{each:.2f}",
+                f"{time.perf_counter() - start:.1f}",
+                peak // len(table),
+            )
 
 
 if __name__ == "__main__":
-    main(__doc__, [drawn_truths, equilibrium_truths, timing, large_grid])
+    main(__doc__, [drawn_truths, equilibrium_truths, equilibrium_timed_finely, timing, large_grid])

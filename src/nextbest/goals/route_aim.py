@@ -18,6 +18,7 @@ from nextbest.numerics.tree import NOBODY
 
 _RIVALS, _TRIES = 5, 200
 _SIMULATED_LINKS, _FEWEST_DRAWS, _MOST_DRAWS = 4_000_000, 12, 20_000
+_ROUGH = 1000  # draws
 _HOPE, _FEAR = 3.0, 4.0  # in standard deviations: of each link of a rival, and of the whole route
 
 
@@ -57,6 +58,10 @@ class RouteAim:
         notes = list(self.notes)
         if below := int((eligible & (-posterior.mean < goal.least)).sum()):
             notes.append(f"Links estimated below 0 count as 0 in finding the route. There are {below:,}.")
+        if (draws := _affordable(len(near))) < _ROUGH:
+            notes.append(
+                f"The probabilities and the expected loss are rough: they come from {draws} simulated networks."
+            )
         overall = odds[0] if posterior.has_scale else replace(odds[0], expected_loss=np.inf)
         return Choice(np.concatenate([route, others]), chosen, overall, wholes, notes)
 

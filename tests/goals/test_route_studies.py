@@ -1,0 +1,148 @@
+"""Routes as users meet them: networks in every form, files, commands and the report."""
+
+import json
+import runpy
+import shlex
+from pathlib import Path
+
+import pytest
+from typer.testing import CliRunner
+
+from nextbest import InputError, Prior, Route, Study, select
+from nextbest.cli import app
+
+LINKS = [
+    {"from": tail, "to": head, "minutes": minutes}
+    for tail, head, minutes in [("s", "a", 2), ("s", "b", 3), ("a", "b", 0.5), ("a", "t", 4), ("b", "t", 2)]
+]
+TNTP = """<NUMBER OF NODES> 4\r
+<FIRST THRU NODE> 4\r
+<NUMBER OF LINKS> 4\r
+<END OF METADATA>\r
+\r
+~ Tail Head Capacity Length FFT B Power ;\r
+ 1 2 9 1 1 0.15 4 ;\r
+ 2 3 9 1 1 0.15 4 ;\r
+ 1 4 9 1 0 0.15 4 ;\r
+ 4 3 9 1 5.5 0.15 4;\r
+"""
+
+
+@pytest.fixture
+def quickly(interpreted, monkeypatch, tmp_path):
+    monkeypatch.chdir(tmp_path)
+
+
+def answer(line):
+    run = CliRunner().invoke(app, [*shlex.split(line), "--json"], catch_exceptions=False)
+    return json.loads(run.stdout)
+
+
+def test_the_example_beats_the_map():
+    example = runpy.run_path(Path(__file__).parents[2] / "examples/plan_a_route.py")
+    low, high = example["result"].interval
+    assert low < example["after"] < min(high, example["before"])
+
+
+def test_routes_do_not_pass_through_zones(quickly):
+    Path("net.tntp").write_text(TNTP)
+    result = Study("net.tntp", goal=Route(1, 3)).result()
+    assert (result.options[0].nodes, result.estimate) == (["1", "4", "3"], pytest.approx(5.5))
+    assert Study("net.tntp", goal=Route(2, 3)).result().best_id == ["2"]
+    Path("cut.tntp").write_text(TNTP.rpartition(" 4 3")[0])
+    with pytest.raises(InputError, match="4 links, but has 3"):
+        Study("cut.tntp", goal=Route(1, 3))
+
+
+def test_a_public_network_is_read(quickly, shared_data):
+    roads = shared_data / "roads"
+    study = Study(roads / "SiouxFalls_net.tntp", goal=Route(1, 20, nodes=roads / "SiouxFalls_node.tntp"))
+    assert study.result().estimate == pytest.approx(22)
+
+
+def test_a_graph_keeps_its_directions_and_its_nodes_in_a_file(quickly):
+    networkx = pytest.importorskip("networkx")
+    graph = networkx.MultiGraph(networkx.grid_2d_graph(3, 3))
+    networkx.set_edge_attributes(graph, 2.0, "weight")
+    graph.add_edge((0, 0), (0, 1), weight=0.5)
+    result = Study(graph, goal=Route((2, 2), (0, 0)), path="grid.db").result()
+    assert result.estimate == pytest.approx(6.5)
+    assert result.best[-1]["key"] == 1
+    assert Study.open("grid.db").result().options == result.options
+
+
+def test_the_critical_path_is_the_longest(quickly):
+    assert Study(LINKS, goal=Route("s", "t", longest=True)).result().options[0].name == "s → a → t"
+
+
+def test_an_excluded_link_is_closed_and_an_added_one_open(quickly):
+    study = Study(LINKS, goal=Route("s", "t"))
+    study.exclude("5")
+    assert study.result().best_id == ["1", "4"]
+    study.exclude("4")
+    assert "No route is left" in repr(study.status())
+    study.report("closed.html")
+    study.add([{"from": "s", "to": "t", "minutes": 9}])
+    assert study.result().best_id == ["6"]
+
+
+def test_a_negative_estimate_makes_no_cycle(quickly):
+    study = Study(LINKS, goal=Route("s", "t", undirected=True), prior=Prior("minutes", 2), noise_sd=0.5)
+    study.observe("3", -5)
+    assert study.result().best_id == ["1", "3", "5"]
+    assert "below 0" in study.result().notes[0]
+
+
+def test_links_without_nominal_times_have_no_scale_until_one_is_timed(quickly):
+    study = Study([link[:2] for link in map(tuple, map(dict.values, LINKS))], goal=Route("s", "t"))
+    assert study.result().expected_loss == float("inf")
+    study.tell(study.ask(), 500.0)
+    assert 500 < study.result().estimate < 1500
+
+
+def test_a_run_resumes_as_if_unbroken_and_can_stop_by_cost(quickly):
+    def timed(link, rng):
+        return link["minutes"] * rng.lognormal(0, 0.2)
+
+    given = {"goal": Route("s", "t"), "seed": 4, "policy": "kg"}
+    select(timed, LINKS, budget=5, path="run.db", **given)
+    assert select(timed, LINKS, budget=9, path="run.db", **given) == select(timed, LINKS, budget=9, **given)
+    stopped = select(timed, LINKS, goal=Route("s", "t"), noise_sd=0.5, observation_cost=0.02, seed=1)
+    assert stopped.stop_reason == "not worth the cost"
+
+
+def test_the_commands_lead_to_a_report_with_a_map(quickly):
+    Path("links.csv").write_text("From;To;Travel time (min)\n007;<b>;1,5\n<b>;9;1\n9;007;4\n")
+    Path("nodes.csv").write_text("node,x,y\n007,0,0\n<b>,1,1\n9,2,0\n")
+    answer("new r.db links.csv --route 007 9 --undirected --nodes nodes.csv --noise-sd 0 --seed 1")
+    assert answer("status r.db")["best"] == ["1", "2"]
+    answer("tell r.db --id 3 0.1")
+    answer("ask r.db -n 2")
+    status = answer("status r.db")
+    assert (status["best"], status["estimate"], status["options"][0]["nodes"]) == (["3"], 0.1, ["007", "9"])
+    page = Study.open("r.db").report("r.html").read_text()
+    assert "chosen route" in page
+    assert "007 → &lt;b&gt; → 9" in page
+
+
+@pytest.mark.parametrize(
+    ("links", "keywords", "message"),
+    [
+        (LINKS, {"goal": Route("s", "x")}, "No link starts or ends at the node 'x'"),
+        (LINKS, {"goal": Route("s", "s")}, "two different nodes"),
+        (LINKS, {"goal": Route("t", "s")}, "against the direction"),
+        ([("s", "a"), ("b", "t")], {}, "no link joins"),
+        (LINKS, {"goal": Route("s", "t", longest=True, undirected=True)}, "without a cycle"),
+        ([{"x": 1, "y": 2}], {}, "'from' and 'to'"),
+        ([*LINKS, {"from": "s", "to": None, "minutes": 1}], {}, "'to' is blank"),
+        ([("s", "t", -1)], {}, "cannot be below 0"),
+        (5, {}, "is not a link"),
+        (LINKS, {"policy": "ocba"}, "Use one of auto, kg"),
+        (LINKS, {"confidence": 0.9, "tolerance": 1}, "takes no confidence"),
+        (LINKS, {"features": ["minutes"]}, "takes no features"),
+        (LINKS, {"goal": Route("s", "t", nodes={"z": (0, 0)})}, "other nodes"),
+    ],
+)
+def test_a_mistake_names_its_cause(quickly, links, keywords, message):
+    with pytest.raises(InputError, match=message):
+        Study(links, **{"goal": Route("s", "t")} | keywords)
