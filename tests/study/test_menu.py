@@ -168,6 +168,28 @@ def test_select_spends_a_budget_in_cost(batch):
     tests = [Test(name, cost) for name, cost in costs.items()]
     result = select(simulate, [0, 1, 9], tests=tests, budget=10.5, batch=batch, seed=1)
     assert (result.best, result.stop_reason) == (9, "budget")
-    assert sum(map(costs.get, calls)) > 9.8
+    assert 9.8 < sum(map(costs.get, calls)) < 10.5 + 1e-6
     with pytest.raises(InputError, match="takes the test's name"):
         select(lambda alternative, rng: 0, 3, tests=tests, budget=5)
+
+
+def test_a_proxy_that_always_fails_is_dropped_and_its_alternatives_stay():
+    calls = []
+
+    def simulate(alternative, rng, test):
+        calls.append((alternative, test))
+        return rng.normal(alternative) if test == "assay" else float("nan")
+
+    result = select(simulate, [0, 1, 9], tests=[Test("assay", 10), Test("model", 0.1, proxy=True)], budget=120, seed=1)
+    assert (result.best, result.set_aside) == (9, [])
+    assert 0 < max(calls.count((alternative, "model")) for alternative in (0, 1, 9)) <= 5
+
+
+def test_reopening_at_every_step_changes_no_trial(study, tmp_path):
+    unbroken = Study(["a", "b", "c"], tests=TESTS, seed=1)
+    for step in range(12):
+        trial = unbroken.ask()
+        with Study.open(tmp_path / "lab.db") as reopened:
+            assert reopened.ask() == trial
+            for each in (unbroken, reopened):
+                each.tell(trial, float("nan") if step == 4 else "abc".index(trial.alternative) + step % 3 / 2)
