@@ -50,6 +50,7 @@ def done(study):
         ({"tests": TESTS, "outcome": "binary"}, "outcome='real'"),
         ({"tests": TESTS, "prior": Prior(0, 1)}, "prior is learnt"),
         ({"tests": TESTS, "confidence": 0.9, "tolerance": 1}, "Give a budget"),
+        ({"tests": TESTS, "policy": "OCBA"}, "cannot choose among tests"),
         ({"tests": TESTS, "confidence": 0.9, "tolerance": 1, "policy": "kn"}, "Use 'auto'"),
     ],
 )

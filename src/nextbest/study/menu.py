@@ -10,6 +10,7 @@ from nextbest.beliefs.menu import Menu
 from nextbest.errors import InputError
 from nextbest.menu import Test
 from nextbest.numerics.arrays import Floats
+from nextbest.policies.catalogue import POLICIES
 from nextbest.study import checks
 from nextbest.study.alternatives import Listed, Rows
 from nextbest.tables.cells import first_repeat, fold, id_text
@@ -62,8 +63,8 @@ def _check_combination(problem: "Problem") -> None:
             "With tests the prior is learnt, along with how they relate. Leave it out, "
             "and give what you expect of each alternative as a feature, or as a proxy's value."
         )
-    if str(problem.policy).lower() == "kn":
-        raise InputError("Policy 'kn' cannot choose among tests. Use 'auto', with a budget.")
+    if isinstance(problem.policy, str) and (policy := POLICIES.get(problem.policy.lower())) and not policy.pooled:
+        raise InputError(f"Policy {problem.policy!r} cannot choose among tests. Use 'auto', with a budget.")
     if problem.confidence is not None:
         raise InputError(
             "A confidence cannot be guaranteed with tests. Give a budget and a tolerance, and read probability_good; "
