@@ -82,7 +82,7 @@ def test_the_commands_take_a_payoff_table(tmp_path, monkeypatch):
 
     monkeypatch.chdir(tmp_path)
     Path("markets.csv").write_text("id\nnorth\nsouth\n")
-    Path("plans.csv").write_text("plan,South,North,constant\nwait,,,\nsmall,,1,-2\nlarge,1,1,-9\n")
+    Path("plans.csv").write_text("plan,South,North,constant,Remarks\nwait,,,,\nsmall,,1,-2,safe\nlarge,1,1,-9,\n")
     answer("new d.db markets.csv --payoffs plans.csv --prior-mean 3 --prior-sd 2 --noise-sd 0")
     assert answer("status d.db")["best"] == "small"
     answer("tell d.db --id south 8")
@@ -100,6 +100,7 @@ def test_the_commands_take_a_payoff_table(tmp_path, monkeypatch):
         (Decision(np.eye(2), constants=[1, 2, 3]), "3 constants"),
         (Decision(np.eye(2), names=["a", "a"]), "Two decisions"),
         (Decision([{"0": 1, "7": 2}, {"0": 0, "7": 1}]), "no alternative '7'"),
+        (Decision([{"0": "1", "1": "#DIV/0!"}, {"0": "0", "1": "1"}]), "is not a payoff"),
         (Decision(sum), "one number for each"),
         (Decision(lambda theta: [0, np.nan]), "finite"),
     ],

@@ -86,6 +86,11 @@ def test_an_excluded_link_is_closed_and_an_added_one_open(quickly):
     assert study.result().best_id == ["6"]
 
 
+def test_nodes_that_differ_only_in_case_are_pointed_out(quickly):
+    result = Study([*LINKS, {"from": "A", "to": "t", "minutes": 1}], goal=Route("s", "t")).result()
+    assert "'a' and 'A' are taken to be different" in result.notes[0]
+
+
 def test_a_negative_estimate_makes_no_cycle(quickly):
     study = Study(LINKS, goal=Route("s", "t", undirected=True), prior=Prior("minutes", 2), noise_sd=0.5)
     study.observe("3", -5)

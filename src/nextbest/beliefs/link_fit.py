@@ -26,7 +26,7 @@ class Timings(NamedTuple):
     fit: Floats
     is_listed: Flags
     listed: Ints  # the links with results and a nominal time
-    count: Ints
+    extent: Ints  # how many they are
     reading: Floats  # per listed link: what its results say of the log of its factor, and how loosely
     error: Floats
     sign: float  # turns results back into times
@@ -34,12 +34,12 @@ class Timings(NamedTuple):
 
     def enlist_link(self, link: int, given: Given) -> None:
         if given.prior_mean[link] and not self.is_listed[link]:
-            self.is_listed[link], self.listed[self.count[0]] = True, link
-            self.count[0] += 1
+            self.is_listed[link], self.listed[self.extent[0]] = True, link
+            self.extent[0] += 1
 
     def learn_factors(self, tally: Tally, given: Given) -> None:
         """Set the fit to its posterior mean."""
-        fit, links = self.fit, self.listed[: self.count[0]]
+        fit, links = self.fit, self.listed[: self.extent[0]]
         total = nominal = repeats = scatter = 0.0
         for link in links:
             total += abs(self.combined(link, tally, given, 1.0)[0])
@@ -80,7 +80,7 @@ class Timings(NamedTuple):
     def weigh_spread(self, spread: float) -> tuple[float, float, float]:
         """The log likelihood of a spread, and with it the centre's posterior mean and variance."""
         precision = pull = height = 0.0
-        for place in range(self.count[0]):
+        for place in range(self.extent[0]):
             each, apart = 1.0 / (spread + self.error[place]), self.reading[place] + 0.5 * spread
             precision, pull = precision + each, pull + each * apart
             height += 0.5 * (math.log(each) - each * apart * apart)

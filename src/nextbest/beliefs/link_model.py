@@ -67,7 +67,7 @@ class LinkModel:
         prior = fit[SPREAD] + fit[CENTRE_VARIANCE]
         common = belief.variance * np.minimum(_log_sd(belief.mean, belief.variance) ** 2 / prior, 1.0)
         common *= fit[CENTRE_VARIANCE] / prior
-        has_scale = self.nominal is not None or bool(belief.timings.count[0])
+        has_scale = self.nominal is not None or bool(belief.timings.extent[0])
         return Marginals(LogNormal(), belief.mean, belief.variance - common, common, belief.dof, has_scale)
 
     def covariance(self, belief: LinkTimes) -> Floats:

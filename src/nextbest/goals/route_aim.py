@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 
@@ -130,15 +131,16 @@ class _Total:
 
     def of_marginals(self, marginals: Marginals) -> tuple[float, float, float]:
         links = self.links
-        parts = {
+        parts: dict[str, Any] = {
             "mean": marginals.mean[links].sum(),
             "own_variance": marginals.own_variance[links].sum(),
             "common_variance": np.sqrt(marginals.common_variance[links]).sum() ** 2,
             "dof": marginals.dof[links].min(),
         }
-        total = replace(marginals, **{name: np.array([part]) for name, part in parts.items()})
+        parts = {name: np.array([part]) for name, part in parts.items()}
+        total = replace(marginals, **parts)
         low, high = total.interval(np.zeros(1, np.int64), LEVEL)
-        return float(parts["mean"]), float(low[0]), float(high[0])
+        return float(total.mean[0]), float(low[0]), float(high[0])
 
     def of_draws(self, truths: Floats) -> tuple[float, float, float]:
         totals = truths[:, self.links].sum(axis=1)

@@ -84,7 +84,7 @@ class Simulated:
         halves = [
             log_half_gain(self._height, slope, np.arange(len(slope)) == leader, leader, way) for way in (-1.0, 1.0)
         ]
-        straight = float(np.logaddexp(*halves))
+        straight = float(np.logaddexp.reduce(halves))
         curving = _WEIGHTS @ (curves.max(axis=1) - curves[:, leader] - lines.max(axis=1) + lines[:, leader])
         if abs(curving) <= 1e-10 * np.abs(curves).max():
             return straight

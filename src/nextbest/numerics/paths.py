@@ -221,7 +221,9 @@ def part_of(network: Network, place: Ints) -> Network:
             tail[count], head[count] = number[arcs.near[arc]] - 1, number[arcs.far[arc]] - 1
             link[count] = place[arcs.link[arc]]
             count += 1
-    return new_network(nodes, tail[:count], head[:count], link[:count], np.int64(0), np.int64(1))
+    return new_network(
+        nodes, tail[:count], head[:count], link[:count], number[network.source] - 1, number[network.target] - 1
+    )
 
 
 @allocating_kernel

@@ -18,8 +18,10 @@ from nextbest.study import checks
 from nextbest.study.alternatives import Listed
 from nextbest.study.models import make_model
 from nextbest.study.problem import OWN_POLICY, Problem
-from nextbest.tables import Candidates, Table, id_text, is_table, read_table
-from nextbest.tables.cells import first_repeat, fold
+from nextbest.tables import Candidates, Table, id_text, is_table
+from nextbest.tables.cells import first_repeat, fold, is_blank, spell
+from nextbest.tables.numerals import is_missing, is_numeral
+from nextbest.tables.sources import read_source
 
 MOST_PAYOFFS, MOST_FOR_A_FUNCTION = 1_000_000, 500
 POLICIES = {
@@ -45,7 +47,7 @@ def checked(problem: Problem) -> Problem:
             raise InputError("constants are for a payoff matrix. Add them inside your function.")
         return replace(problem, goal=replace(goal, names=_names(goal.names, None)))
     if is_table(goal.payoffs):
-        goal = _from_table(goal, read_table(goal.payoffs))
+        goal = _from_table(goal, read_source(goal.payoffs, None, ()))
     payoffs: Any
     if isinstance(goal.payoffs, Mapping):
         payoffs = dict(zip(map(id_text, goal.payoffs), _matrix(list(goal.payoffs.values())), strict=True))
@@ -98,23 +100,40 @@ def _names(names: Any, count: int | None) -> list[str] | None:
         return None
     if isinstance(names, str) or not hasattr(names, "__len__") or len(names) != (count or len(names)):
         raise InputError(f"names is {names!r:.60}. Give a list with one name for each decision.")
+    if "" in map(id_text, names):
+        raise InputError("A decision has no name. Name them all, or none.")
     if (repeated := first_repeat(map(id_text, names))) is not None:
         raise InputError(f"Two decisions are named {repeated!r}. Rename one.")
     return list(map(id_text, names))
 
 
 def _from_table(goal: Decision, table: Table) -> Decision:
-    label = table.match("decision") or table.match("name") or table.match("id")
-    if label is None and all(isinstance(cell, str) for cell in table.values(table.names[0])):
-        label = table.names[0]
+    worded = [name for name in table.names if _is_text(table.values(name))]
+    label = table.match("decision") or table.match("name") or table.match("id") or next(iter(worded), None)
     constant = table.match("constant") or table.match("constants")
-    columns = {name: np.nan_to_num(table.numbers(name, allow_blank=True)) for name in table.names if name != label}
+    columns = {name: _numbers(table, name) for name in table.names if name != label and name not in worded}
     constants = columns.pop(constant) if constant else None
     return Decision(
         columns,
         constants=constants if goal.constants is None else goal.constants,
         names=table.labels(label) if label and goal.names is None else goal.names,
     )
+
+
+def _is_text(cells: list[Any]) -> bool:
+    filled = [cell for cell in cells if not is_blank(cell)]
+    return bool(filled) and all(
+        isinstance(cell, str) and not is_numeral(cell) and not is_missing(cell) for cell in filled
+    )
+
+
+def _numbers(table: Table, name: str) -> Floats:
+    """A blank or a dash is 0, but a spreadsheet's error is not."""
+    numbers, cells = table.numbers(name, allow_blank=True), table.values(name)
+    for row in np.flatnonzero(np.isnan(numbers)).tolist():
+        if cell := spell(cells[row]).strip(" -"):
+            raise InputError(f"{cell!r} in column {name!r}, {table.place(row)}, is not a payoff. Put a number.")
+    return np.nan_to_num(numbers)
 
 
 def _weights(goal: Decision, alternatives: Listed) -> Floats:

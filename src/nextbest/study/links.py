@@ -10,7 +10,7 @@ from nextbest.numerics.arrays import Flags
 from nextbest.study import checks
 from nextbest.study.alternatives import Listed, Rows
 from nextbest.tables import Table, id_text, is_table, read_table
-from nextbest.tables.cells import words
+from nextbest.tables.cells import fold, words
 from nextbest.tables.tntp import is_tntp, read_tntp_links, read_tntp_nodes
 
 TWO_WAY = "two_way"
@@ -46,6 +46,15 @@ def node_name(node: Any) -> str:
     return f"({', '.join(map(node_name, node))})" if isinstance(node, tuple | list) else id_text(node)
 
 
+def lookalikes(names: list[str]) -> list[str]:
+    """A note if two nodes may be one, since a slip in typing silently cuts the network."""
+    first: dict[str, str] = {}
+    for name in names:
+        if not name.isdigit() and (other := first.setdefault(fold(name), name)) != name:
+            return [f"{other!r} and {name!r} are taken to be different nodes. If they are one, spell them alike."]
+    return []
+
+
 def end_columns(table: Table) -> tuple[str, str]:
     named = {"".join(word for word in words(name) if word not in ("node", "id")): name for name in table.names[::-1]}
     for tail, head in (*_ENDS, ("fromnode", "tonode")):
@@ -78,11 +87,15 @@ def _nodes_in(table: Table, column: str) -> list[str]:
     return names
 
 
+def switch_column(table: Table, column: str) -> str | None:
+    """An optional column, whose name may have a space or a dash for its underscore."""
+    return next((name for name in table.names if "".join(words(name)) == column.replace("_", "")), None)
+
+
 def marked(links: Listed, column: str) -> Flags:
-    """Which links have a yes in an optional column, whose name may have a space or a dash for its underscore."""
-    for name in links.table.names if isinstance(links, Rows) else ():
-        if isinstance(links, Rows) and "".join(words(name)) == column.replace("_", ""):
-            return np.asarray(np.nan_to_num(links.table.numbers(name, allow_blank=True)) != 0)
+    """Which links have a yes in an optional column."""
+    if isinstance(links, Rows) and (name := switch_column(links.table, column)):
+        return np.asarray(np.nan_to_num(links.table.numbers(name, allow_blank=True)) != 0)
     return np.zeros(len(links), np.bool_)
 
 

@@ -27,12 +27,18 @@ from nextbest.study.problem import Problem
 from nextbest.tables import Candidates, Table
 from nextbest.tables.tntp import LEAVES_ZONE
 
+
+def _on_routes(rule: Any) -> catalogue.Builder:
+    """A joint rule that needs its goal to be a route."""
+    return lambda belief: scanned(rule, belief)
+
+
 POLICIES = {
-    "auto": catalogue.Policy(lambda belief: scanned(RouteAuto(), belief), in_logs=True),
+    "auto": catalogue.Policy(_on_routes(RouteAuto()), in_logs=True),
     "kg": catalogue.Policy(lambda belief: ranked(KnowledgeGradient(), belief, Rescore.ALWAYS), in_logs=True),
     "kg-star": catalogue.POLICIES["kg-star"],
-    "greedy": catalogue.Policy(lambda belief: scanned(LeastKnownOfRoute(False), belief)),
-    "thompson": catalogue.Policy(lambda belief: scanned(LeastKnownOfRoute(True), belief)),
+    "greedy": catalogue.Policy(_on_routes(LeastKnownOfRoute(draws=False))),
+    "thompson": catalogue.Policy(_on_routes(LeastKnownOfRoute(draws=True))),
     "equal": catalogue.POLICIES["equal"],
 }
 
@@ -61,16 +67,17 @@ def checked(problem: Problem) -> Problem:
 
 def annotated(problem: Problem, read: Candidates) -> Candidates:
     tail, head = links.end_columns(read.table)
-    roles = {name: "not used" if role.startswith("not among") else role for name, role in read.roles.items()}
-    roles |= {name: f"label ({role})" for name, role in _switches(read.table).items()}
-    roles |= {tail: "label (where the link starts)", head: "label (where it ends)"}
-    if column := _time_column(problem, read.table):
-        roles[column] = "nominal time"
+    roles = read.roles | {tail: "label (where the link starts)", head: "label (where it ends)"}
+    roles = {name: "not used" if role.startswith("not among") else role for name, role in roles.items()}
+    for column, role in (
+        (links.TWO_WAY, "whether it can be used both ways"),
+        (LEAVES_ZONE, "whether it starts in a zone"),
+    ):
+        if name := links.switch_column(read.table, column):
+            roles[name] = role
+    if name := _time_column(problem, read.table):
+        roles[name] = "nominal time"
     return replace(read, roles=roles)
-
-
-def _switches(table: Table) -> dict[str, str]:
-    return {name: "whether it can be used both ways" for name in [table.match(links.TWO_WAY)] if name}
 
 
 def parts(problem: Problem, alternatives: Listed) -> tuple[Model, RouteAim]:
@@ -81,7 +88,7 @@ def parts(problem: Problem, alternatives: Listed) -> tuple[Model, RouteAim]:
     if problem.noise_sd is not None:
         noise = checks.per_alternative("noise_sd", problem.noise_sd, alternatives, least=0) ** 2
     nominal, notes = _nominal(problem, alternatives)
-    return LinkModel(len(alternatives), problem.sign, nominal, noise), replace(aim, notes=notes)
+    return LinkModel(len(alternatives), problem.sign, nominal, noise), replace(aim, notes=[*aim.notes, *notes])
 
 
 def _route(problem: Problem) -> Route:
@@ -135,7 +142,7 @@ def _aim(route: Route, alternatives: Listed) -> RouteAim:
             "The longest route needs one-way links without a cycle, but there is one through "
             f"{names[_on_cycle(network)]!r}. Remove or reverse a link."
         )
-    return RouteAim(network, names, tail, head)
+    return RouteAim(network, names, tail, head, links.lookalikes(names))
 
 
 def _graph(near: Ints, far: Ints, nodes: int) -> Any:

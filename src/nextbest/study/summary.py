@@ -133,11 +133,13 @@ def summarise(campaign: Campaign, stop: Stop | None = None) -> Result:
 
 def _option(whole: Whole, standings: Standings) -> Option:
     estimate, low, high = (standings.sign * value + 0.0 for value in (whole.estimate, whole.low, whole.high))
-    figures = (estimate, *sorted((low, high))) if standings.posterior.has_scale else (np.nan, -np.inf, np.inf)
+    low, high = sorted((low, high))
+    if not standings.posterior.has_scale:
+        estimate, low, high = np.nan, -np.inf, np.inf
     if whole.members is None:
-        return Option(str(whole.label), [], [], *figures, whole.probability_best)
+        return Option(str(whole.label), [], [], estimate, low, high, whole.probability_best)
     ids = list(map(standings.alternatives.id, whole.members.tolist()))
-    return Option(" → ".join(whole.label), whole.label, ids, *figures, whole.probability_best)
+    return Option(" → ".join(whole.label), whole.label, ids, estimate, low, high, whole.probability_best)
 
 
 def _stop_and_notes(campaign: Campaign, decision: Verdict, failures: list[Failure]) -> tuple[str | None, list[str]]:
