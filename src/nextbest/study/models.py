@@ -1,5 +1,7 @@
 """Chooses the model of a problem, from what the user gave."""
 
+from typing import cast
+
 import numpy as np
 
 from nextbest.beliefs.base import Model
@@ -8,20 +10,37 @@ from nextbest.beliefs.correlated import MOST_CORRELATED, CorrelatedModel
 from nextbest.beliefs.menu import Menu
 from nextbest.beliefs.normal_model import NormalModel
 from nextbest.errors import InputError
+from nextbest.features.model import FeatureModel
+from nextbest.features.sites import ConjugateSites, NormalSites
 from nextbest.numerics.arrays import Floats
 from nextbest.prior import Prior
 from nextbest.study import checks
 from nextbest.study.alternatives import Listed
+from nextbest.study.encoding import space_of
 from nextbest.study.problem import OUTCOMES, Problem
 
 
 def make_model(problem: Problem, alternatives: Listed, menu: Menu | None) -> Model:
+    """A prior that the user gave is used as given, so features then have no say."""
+    alone = _without_features(problem, alternatives, menu)
+    if problem.prior is not None:
+        return alone
+    space = space_of(alternatives, problem.smiles)
+    if not space.columns and menu is None:
+        return alone
+    sites = ConjugateSites(alone) if isinstance(alone, ConjugateModel) else NormalSites(cast(NormalModel, alone))
+    return FeatureModel(sites, space, menu)
+
+
+def _without_features(problem: Problem, alternatives: Listed, menu: Menu | None) -> Model:
     size, prior = len(alternatives), problem.prior
     if (outcome := OUTCOMES[problem.outcome]) is not None:
         parameters = _conjugate_prior(prior, outcome, alternatives) if prior else ()
         return ConjugateModel(size, outcome, problem.sign, *parameters)
     noise = None
-    if problem.noise_sd is not None:
+    if menu is not None:
+        noise = None if np.isnan(menu.noise[0]).any() else np.ascontiguousarray(menu.noise[0])
+    elif problem.noise_sd is not None:
         noise = checks.per_alternative("noise_sd", problem.noise_sd, alternatives, least=0) ** 2
     if prior is None:
         return NormalModel(size, noise=noise)
