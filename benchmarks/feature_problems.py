@@ -40,3 +40,11 @@ def smooth(size, seed, features=10):
     rng = np.random.default_rng(seed)
     points, directions = rng.random((size, features)), rng.normal(size=(features, 8))
     return points, np.sin(points @ directions + rng.uniform(0, 6, 8)).sum(axis=1)
+
+
+def players(data, steps):
+    """The yields that each of the 50 people found. One who stopped early stays at the best so far."""
+    paths = {}
+    for row in read_rows(data / "reactions/direct_arylation_human_players.csv"):
+        paths.setdefault(row["player"], []).append(row["yield"])
+    return [(path + [0.0] * steps)[:steps] for path in paths.values()]

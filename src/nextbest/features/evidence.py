@@ -31,6 +31,14 @@ class Evidence:
     def take(self, rows: Ints | Flags) -> "Evidence":
         return Evidence(*(getattr(self, part.name)[rows] for part in fields(self)))
 
+    def sample(self, most: int) -> "Evidence":
+        """Whole alternatives at random, those with a result of the real outcome first."""
+        if len(self) <= most:
+            return self
+        luck = np.random.default_rng(0).random(int(self.alternative.max()) + 1)
+        luck[self.alternative[self.source == 0]] -= 1
+        return self.take(np.argsort(luck[self.alternative], kind="stable")[:most])
+
     @classmethod
     def joined(cls, parts: "list[Evidence]") -> "Evidence":
         return cls(*(np.concatenate([getattr(part, field.name) for part in parts]) for field in fields(cls)))

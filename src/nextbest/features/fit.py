@@ -79,15 +79,6 @@ def _units(evidence: Evidence, sources: int) -> tuple[Floats, Floats]:
     return centre, unit
 
 
-def _telling_rows(evidence: Evidence) -> Evidence:
-    """At most a few hundred rows, evenly spread, with those of the real outcome and their proxies first."""
-    if len(evidence) <= _MOST_ROWS:
-        return evidence
-    luck = np.random.default_rng(0).random(int(evidence.alternative.max()) + 1)
-    luck[evidence.alternative[evidence.source == 0]] -= 1
-    return evidence.take(np.argsort(luck[evidence.alternative], kind="stable")[:_MOST_ROWS])
-
-
 class _Surface:
     """The negated log posterior and its gradient, in coordinates that are standard normal beforehand."""
 
@@ -97,7 +88,7 @@ class _Surface:
         self._repeats, self._squares = (
             np.bincount(learnt.learnt, part, len(tests.source)) for part in (learnt.repeats, learnt.squares)
         )
-        self._rows = rows = _telling_rows(evidence)
+        self._rows = rows = evidence.sample(_MOST_ROWS)
         self._coordinates = space.coordinates(rows.alternative)
         self._curves = space.curves(self._coordinates)
         self._alike = np.array(Likeness(space, rows.alternative)(rows.alternative), float).reshape(
