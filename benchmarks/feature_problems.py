@@ -37,7 +37,7 @@ def lab(data, name):
 
 def smooth(size, seed, features=10):
     """Points in a cube, and a smooth function of them."""
-    rng = np.random.default_rng(seed)
+    rng = np.random.default_rng([seed, 3])
     points, directions = rng.random((size, features)), rng.normal(size=(features, 8))
     return points, np.sin(points @ directions + rng.uniform(0, 6, 8)).sum(axis=1)
 

@@ -119,7 +119,7 @@ def proxies(data, runs):
     for correlation in sizes([0.0, 0.8, 0.3, 0.5, 0.9, -0.8], 2):
         outcomes, alone = [], []
         for seed in runs(40):
-            truth, rest = np.random.default_rng(seed).normal(size=(2, size))
+            truth, rest = np.random.default_rng([seed, 2]).normal(size=(2, size))
             values = {"assay": truth, "proxy": 3 + 5 * (correlation * truth + (1 - correlation**2) ** 0.5 * rest)}
             outcomes.append(with_tests(values, tests, 20 * assays, seed))
             alone.append([assays_alone(truth, count) for count in range(1, size, 3)])
@@ -137,7 +137,7 @@ def noisy(data, runs):
             for seed in runs(60):
                 points, truth = smooth(100, seed, 3)
                 truth = (
-                    truth if is_useful else np.random.default_rng(seed).normal(size=100) * truth.std()
+                    truth if is_useful else np.random.default_rng([seed, 2]).normal(size=100) * truth.std()
                 ) / truth.std()
                 designs = [
                     {"id": row, **dict(zip("abc", point, strict=True))} for row, point in enumerate(points.tolist())

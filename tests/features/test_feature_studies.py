@@ -1,0 +1,279 @@
+"""Features and tests as a user meets them."""
+
+import itertools
+from collections import Counter
+
+import numpy as np
+import pytest
+
+import nextbest
+from nextbest import Above, InputError, Prior, Study, Test, Top
+from nextbest.features import forecast
+
+GRID = [{"x": x, "y": y} for x in range(15) for y in range(15)]
+LIGANDS = [dict(zip("abc", levels, strict=True)) for levels in itertools.product("ABCDEFGHIJKL", "pqrs", (1, 2, 3))]
+
+
+def hill(design):
+    return 5 - ((design["x"] - 4) ** 2 + (design["y"] - 9) ** 2) / 20
+
+
+def noisy_hill(design, rng):
+    """Its noise differs between designs even where they share a stream."""
+    return hill(design) + 0.5 * rng.normal(size=len(GRID))[15 * design["x"] + design["y"]]
+
+
+def measured(study, measure, *batches):
+    for size in batches:
+        for trial in study.ask(size):
+            study.tell(trial, measure(trial))
+    return study
+
+
+def test_a_smooth_peak_is_found_in_a_tenth_of_the_designs():
+    result = nextbest.select(lambda design, rng: hill(design), GRID, noise_sd=0, budget=22, seed=1)
+    assert result.best == {"x": 4, "y": 9}
+    assert result.estimate == 5
+
+
+def test_with_exact_results_only_measured_alternatives_are_chosen():
+    study = Study(GRID, noise_sd=0, goal=Top(3), seed=1)
+    for design in GRID[::11]:
+        study.observe(design, hill(design))
+    result = study.result()
+    assert result.best == sorted(GRID[::11], key=hill, reverse=True)[:3]
+    assert result.expected_loss > 0  # for the peak lies between them
+
+
+def test_features_halve_the_loss_under_noise():
+    def loss(**keywords):
+        return sum(
+            5 - hill(nextbest.select(noisy_hill, GRID, budget=40, seed=seed, **keywords).best) for seed in range(4)
+        )
+
+    assert loss() < loss(features=[]) / 2
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_the_first_batch_covers_every_level(seed):
+    trials = Study(LIGANDS, seed=seed).ask(12)
+    assert [set(Counter(trial.alternative[name] for trial in trials).values()) for name in "abc"] == [{1}, {3}, {4}]
+
+
+def test_a_batch_spreads_out_where_one_at_a_time_would_crowd():
+    line = [{"x": x} for x in np.linspace(0, 1, 400).tolist()]
+    study = Study(line, noise_sd=0, seed=1)
+    for design in line[::40]:
+        study.observe(design, np.sin(15 * design["x"]))
+    greediest = np.sort(np.argsort(-study.scores())[:4])
+    batch = np.sort([line.index(trial.alternative) for trial in study.ask(4)])
+    assert np.ptp(greediest) < 10 < np.ptp(batch)
+
+
+def test_an_alternative_that_defies_its_features_is_found_in_the_end():
+    line = [{"x": x} for x in range(12)]
+    result = nextbest.select(
+        lambda d, rng: d["x"] / 11 + 1.5 * (d["x"] == 2) + 0.5 * rng.normal(size=12)[d["x"]], line, budget=600, seed=1
+    )
+    assert result.best == {"x": 2}
+    assert result.interval[0] < 2 / 11 + 1.5 < result.interval[1]
+
+
+@pytest.mark.parametrize(
+    "keywords",
+    [
+        {},
+        {"noise_sd": 0},
+        {"goal": Top(4)},
+        {"policy": "ie"},
+        {"tests": [Test("long", 4), Test("short", 1), Test("rough", 0.1, proxy=True)]},
+    ],
+    ids=str,
+)
+def test_a_reopened_study_suggests_what_an_unbroken_one_does(keywords, tmp_path):
+    def measure(trial):
+        return noisy_hill(trial.alternative, np.random.default_rng(trial.seed))
+
+    unbroken, path = Study(GRID, seed=3, **keywords), tmp_path / "study.db"
+    stored = Study(GRID, seed=3, path=path, **keywords)
+    waiting = []
+    for step in range(75):
+        if step in (9, 40, 67, 72):
+            stored = Study.open(path)
+        trial, again = unbroken.ask(), stored.ask()
+        assert (step, again.alternative, again.test) == (step, trial.alternative, trial.test)
+        waiting.append(trial)
+        if len(waiting) > 2:
+            for study in (unbroken, stored):
+                study.tell(waiting[0], measure(waiting[0]))
+            del waiting[0]
+
+
+def test_units_and_sign_change_nothing():
+    def asked(scale, shift, **keywords):
+        designs = [{"x": 1e-6 * d["x"], "y": shift + d["y"]} for d in GRID] if shift else GRID
+        study = measured(
+            Study(designs, seed=2, **keywords),
+            lambda t: scale * np.sin(hill(GRID[int(t.alternative_id) - 1])) + shift,
+            10,
+            3,
+        )
+        return [trial.alternative_id for trial in study.trials()]
+
+    assert asked(1, 0) == asked(-1e6, 1e8, minimize=True)
+
+
+@pytest.mark.parametrize(
+    ("outcome", "draw"),
+    [
+        ("binary", lambda rng, p: rng.random() < p),
+        ("count", lambda rng, p: rng.poisson(4 * p)),
+        ("duration", lambda rng, p: rng.exponential(p)),
+    ],
+)
+def test_other_outcomes_learn_from_their_neighbours(outcome, draw):
+    doses = [{"dose": dose} for dose in range(200)]
+
+    def chance(design):
+        return 0.05 + 0.85 * np.exp(-(((design["dose"] - 140) / 40) ** 2))
+
+    result = nextbest.select(
+        lambda d, rng: float(draw(rng, chance(d))), doses, outcome=outcome, budget=120, batch=10, seed=1
+    )
+    assert chance(result.best) > 0.6
+    assert 0 < result.interval[0] < result.estimate < result.interval[1] < (1 if outcome == "binary" else np.inf)
+
+
+def test_a_threshold_is_mapped_without_measuring_everything():
+    result = nextbest.select(noisy_hill, GRID, goal=Above(3.0), budget=60, batch=10, seed=1)
+    assert sum((design in result.best) != (hill(design) > 3) for design in GRID) < 30
+
+
+AWKWARD = {
+    "constant and repeated": lambda row: {"x": row, "same": 1, "again": 2 * row + 1, "word": "a"},
+    "partly missing": lambda row: {"x": row if row % 3 else None, "kind": "ab"[row % 2] if row % 5 else None},
+    "all distinct": lambda row: {"name": f"n{row}", "x": row % 7},
+    "identical rows": lambda row: {"id": row, "x": row % 2},
+    "an outlier": lambda row: {"x": 1e300 if row == 3 else row, "tiny": 1e-300 * row},
+    "more columns than rows": lambda row: {f"x{j}": float(np.sin(row * j)) for j in range(1, 80)},
+}
+
+
+@pytest.mark.parametrize("noise_sd", [None, 0])
+@pytest.mark.parametrize("name", AWKWARD)
+def test_awkward_columns_lead_to_the_right_answer(name, noise_sd):
+    rows = [AWKWARD[name](row) for row in range(20)]
+    study = Study(rows, features=[column for column in rows[0] if column != "id"], noise_sd=noise_sd, seed=1)
+    ids = study.result().columns()["id"]
+    measured(study, lambda trial: -abs(ids.index(trial.alternative_id) - 11.0), 10, 5, 5, 20, 20)
+    assert study.result().best_id == ids[11]
+
+
+@pytest.mark.parametrize(
+    "values", [[0.0] * 12, [7.0] * 11 + [8.0], [1, 2, 3, 4, 5, 6, 7, 8, 9, -1e12, -1e12, 10]], ids=str
+)
+def test_flat_results_and_penalties_give_finite_suggestions(values):
+    study = Study(GRID, noise_sd=0, seed=1)
+    for design, value in zip(GRID[::19], values, strict=True):
+        study.observe(design, value)
+    assert len({trial.alternative_id for trial in study.ask(5)}) == 5
+    assert study.status().result.estimate == max(values)
+
+
+def test_a_given_prior_is_not_changed_by_features():
+    study = Study(GRID, prior=Prior(0, 1), noise_sd=1)
+    study.observe(GRID[0], 4)
+    assert study.result().columns()["estimate"][:2].tolist() == [2, 0]
+
+
+def test_very_many_results_use_the_linear_belief(monkeypatch):
+    monkeypatch.setattr(forecast, "MOST_FOR_PROCESS", 50)
+    rng = np.random.default_rng(0)
+    effects = {level: rng.normal() for level in [*"ABCDEFGHIJKL", *"pqrs", 1, 2, 3]}
+    truth = [sum(map(effects.get, design.values())) for design in LIGANDS]
+    unknown = np.argsort(truth)[-5:]
+    rows = [design | {"y": None if row in unknown else truth[row]} for row, design in enumerate(LIGANDS)]
+    assert Study(rows, value="y", noise_sd=0).ask().alternative_id == str(unknown[-1] + 1)
+
+
+def screen(correlation, seed, budget=300):
+    truth, rest = np.random.default_rng([seed, 7]).normal(size=(2, 100))
+    values, counts = (
+        {"assay": truth, "dock": -9 + 4 * (correlation * truth + (1 - correlation**2) ** 0.5 * rest)},
+        Counter(),
+    )
+
+    def measure(alternative, rng, test):
+        counts[test] += 1
+        return values[test][alternative]
+
+    tests = [Test("assay", 20, noise_sd=0), Test("dock", 1, noise_sd=0, proxy=True)]
+    best = nextbest.select(measure, 100, tests=tests, budget=budget, seed=seed).best
+    assert budget - 21 < 20 * counts["assay"] + counts["dock"] <= budget
+    return truth.max() - truth[best], counts["dock"]
+
+
+@pytest.mark.parametrize("correlation", [0.95, -0.95])
+def test_a_good_proxy_is_used_whatever_its_sign_and_scale(correlation):
+    losses, screened = np.transpose([screen(correlation, seed) for seed in range(2)])
+    assert losses.mean() < 0.25  # 15 assays alone lose 0.77
+    assert screened.min() > 50
+
+
+def test_a_worthless_proxy_is_dropped():
+    assert np.median([screen(0.0, seed)[1] for seed in range(3)]) <= 30
+
+
+def test_short_runs_are_used_when_they_are_better_value():
+    counts = Counter()
+
+    def simulate(design, rng, test):
+        counts[test] += 1
+        return hill(design) + rng.normal(0, {"long": 0.4, "short": 0.5}[test])
+
+    result = nextbest.select(simulate, GRID, tests=[Test("long", 10, 0.4), Test("short", 1, 0.5)], budget=50, seed=1)
+    assert counts["short"] >= 40
+    assert hill(result.best) > 4.5
+
+
+def test_a_dear_alternative_needs_more_promise():
+    rows = [{"id": name, "price": price} for name, price in zip("abcd", (9, 9, 1, 9), strict=True)]
+    assert Study(rows, tests=[Test("assay", "price", noise_sd=0)], seed=1).ask().alternative_id == "c"
+
+
+def test_molecules_are_compared_by_their_fragments(monkeypatch, tmp_path):
+    pytest.importorskip("rdkit")
+    from rdkit import Chem, DataStructs
+    from rdkit.Chem import rdFingerprintGenerator
+
+    from nextbest.features import molecules
+    from nextbest.features.fingerprints import Panel
+
+    monkeypatch.setenv("NEXTBEST_CACHE", str(tmp_path))
+    smiles = [f"{'C' * length}{head}" for length in range(1, 9) for head in ("O", "N", "c1ccccc1", "C(=O)O", "Cl")]
+    maker = rdFingerprintGenerator.GetMorganGenerator(2, fpSize=2048)
+    counts = [maker.GetCountFingerprint(Chem.MolFromSmiles(text)) for text in smiles]
+    ours = Panel(molecules.describe_molecules(smiles).fingerprints[0], np.arange(40)).similarity(np.arange(40))
+    assert ours == pytest.approx(np.array([DataStructs.BulkTanimotoSimilarity(each, counts) for each in counts]))
+
+    monkeypatch.setattr(molecules, "_describe", None)  # they are kept
+    rows = [
+        {"smiles": text, "y": None if row >= 35 else 3.0 * ("c1" in text) + row / 50} for row, text in enumerate(smiles)
+    ]
+    assert Study(rows, smiles="smiles", value="y", noise_sd=0).ask().alternative["smiles"] == "CCCCCCCCc1ccccc1"
+
+
+def test_unreadable_smiles_are_named_by_row(monkeypatch, tmp_path):
+    pytest.importorskip("rdkit")
+    monkeypatch.setenv("NEXTBEST_CACHE", str(tmp_path))
+    (table := tmp_path / "library.csv").write_text("id,smiles\na,CCO\nb,C1CC\nc,\nd,CCN\n")
+    with pytest.raises(InputError, match=r"'C1CC' in row 3 of library.csv. Correct"):
+        Study(table, smiles=["smiles"])
+
+
+def test_the_report_says_which_features_matter_and_how_well_they_predict(tmp_path):
+    rng = np.random.default_rng(0)
+    rows = [{"useful": x, "<idle>": y, "result": np.sin(5 * x)} for x, y in rng.random((40, 2)).tolist()]
+    page = Study(rows, value="result").report(tmp_path / "page.html").read_text()
+    assert "with 100% less squared error" in page
+    assert page.index("differences: useful 9") < page.index("&lt;idle&gt; ")
