@@ -9,6 +9,7 @@ from nextbest.report.contenders import contenders
 from nextbest.report.effort import effort
 from nextbest.report.findings import Findings
 from nextbest.report.glossary import glossary
+from nextbest.report.learnt import learnt
 from nextbest.report.options import rivals
 from nextbest.report.page import figures, write_page
 from nextbest.report.progress import progress
@@ -24,6 +25,7 @@ SECTIONS: list[Callable[[Findings], Section]] = [
     route_map,
     rivals,
     contenders,
+    learnt,
     effort,
     progress,
     trials,

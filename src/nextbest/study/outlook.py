@@ -13,6 +13,8 @@ from nextbest.study.search import Search
 
 def reason(search: Search, alternative: int) -> str:
     """Why the search has just asked for this alternative."""
+    if search.why:
+        return search.why
     earlier = search.belief.tally.taken[alternative] - 1
     chosen = search.is_chosen(alternative)
     if not earlier and search.plan.aim.noun == "route":
@@ -31,8 +33,8 @@ def expected_gain(campaign: Campaign, trials: int) -> float:
     """
     search = campaign.new_search()
     plan, belief = search.plan, search.belief
-    if (quick := getattr(search, "expected_gain", None)) and (gain := quick(trials)) is not None:
-        return float(gain)
+    if (gain := search.expected_gain(trials)) is not None:
+        return gain
     before = belief.variance.copy() if belief.independent else plan.model.covariance(belief)
     if not np.isfinite(before).all():
         return math.inf
@@ -53,7 +55,7 @@ def expected_gain(campaign: Campaign, trials: int) -> float:
         return np.vstack([np.zeros(len(moving)), drawn, -drawn])
 
     gain = max(plan.aim.gain(belief, search.goal.eligible, moving, moves), 0.0)
-    return gain if plan.model.posterior(belief).has_scale else math.inf
+    return gain if search.posterior().has_scale else math.inf
 
 
 def lucky_result(campaign: Campaign, result: Result) -> str | None:

@@ -75,8 +75,8 @@ def decide(campaign: Campaign, *, stop: Stop | None = None, first: int | None = 
     """Decide on all the results, or on the `first` so many. Classical policies too get the pooled posterior."""
     plan = replace(campaign.plan, policy=replace(campaign.plan.policy, pooled=True))
     search = campaign.fit(plan, first=first)
-    stop, eligible, counts = stop or search.stop, search.goal.eligible, search.belief.tally.taken.astype(np.int64)
-    posterior = plan.model.posterior(search.belief)
+    stop, eligible, counts = stop or search.stop, search.goal.eligible, search.counts()
+    posterior = search.posterior()
     tolerance = float(campaign.problem.tolerance or 0.0)
     choice = plan.aim.choose(posterior, eligible, counts, tolerance, stop.certified if stop else None)
     return Verdict(**vars(choice), posterior=posterior, counts=counts, stop=stop)
