@@ -18,7 +18,7 @@ from nextbest.numerics.arrays import Floats
 from nextbest.run.processes import _THREAD_LIMITS
 
 # Decisions in one task: a fraction of a second, so that Ctrl-C is heard and workers finish together.
-_COMPILED_TASK, _STEPWISE_TASK = 150_000, 3_000
+_COMPILED_TASK, _STEPWISE_TASK = 500_000, 3_000
 _UNTIL_STOPPED = 50  # a guess at the observations of each alternative
 _FEWEST_TASKS, _MOST_SENT = 16, 500
 
