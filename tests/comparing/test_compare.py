@@ -83,8 +83,9 @@ def test_long_wide_and_study_forms_of_a_record_agree(tmp_path):
     expected = compare("ocba", long, id="name", value="y", **keywords)
     assert expected.truth(0) == pytest.approx(values.mean(axis=0))
     assert expected.losses.any()
-    for source in (wide, values):
-        assert (compare("ocba", source, **keywords).losses == expected.losses).all()
+    (remarked := tmp_path / "remarked.csv").write_text(wide.read_text().replace("\n", ";fine\n") + ";odd")
+    for source, ignore in ((wide, ()), (values, ()), (remarked, ["fine"])):
+        assert (compare("ocba", source, ignore=ignore, **keywords).losses == expected.losses).all()
     replayed = compare("ocba", tmp_path / "s.db", budgets=20, replications=50)
     assert (replayed.losses == expected.losses).all()
     assert "Left out, having no result: 1 alternative." in replayed.notes
@@ -100,6 +101,14 @@ def test_single_results_are_exact_unless_noise_is_given(interpreted):
     assert exact.score("equal").loss == 0
     noisy = compare("equal", table, value="y", noise_sd=2, budgets=6, replications=1).sampler(0)
     assert np.std([noisy(4) for _ in range(300)]) == pytest.approx(2, rel=0.15)
+
+
+def test_features_are_used_and_beat_a_random_order():
+    table = [{"x": x, "y": -((x - 41.0) ** 2)} for x in range(60)]
+    comparison = compare(["auto", "random"], table, value="y", budgets=12, replications=4)
+    assert comparison.score("auto").loss <= 1
+    assert len(set(comparison.losses[1, 0])) > 1
+    assert comparison.score("random").difference > 0
 
 
 def test_uninformed_policies_do_not_see_the_prior():

@@ -11,6 +11,7 @@ import typer
 from nextbest.cli.amend import cancel, correct, retract
 from nextbest.cli.arguments import AsTyped
 from nextbest.cli.ask import ask, pending
+from nextbest.cli.audit import audit
 from nextbest.cli.candidates import add, exclude, include
 from nextbest.cli.compare import compare
 from nextbest.cli.demo import demo
@@ -32,8 +33,8 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
 )
 app.command()(explaining_mistakes(demo))
-_STARTERS: tuple[Callable[..., None], ...] = (run, new, tune, compare)
-for command in _STARTERS:
+_STANDALONE: tuple[Callable[..., None], ...] = (run, new, tune, audit, compare)
+for command in _STANDALONE:
     app.command(cls=AsTyped)(explaining_mistakes(command))
 for lab_command in (ask, tell, status, report, export, pending, cancel, correct, retract, add, exclude, include):
     app.command(cls=AsTyped)(explaining_mistakes(for_either_kind(lab_command)))

@@ -13,6 +13,7 @@ from nextbest.comparing.recorded import recorded
 from nextbest.comparing.setting import Setting, is_simulated, simulated
 from nextbest.comparing.spreading import play_all
 from nextbest.errors import InputError
+from nextbest.policies.custom import BeliefView
 from nextbest.run.loading import LoadedFunction
 from nextbest.run.select import _check_ends
 from nextbest.run.workers import _check_options
@@ -68,7 +69,7 @@ def compare(
     setting = _setting(problem, alternatives, keywords | {"seed": seed}, informed)
     told = setting.problem.seeded()
     stated = {part.name: getattr(told, part.name) for part in fields(told)}
-    problems = [Problem.of(stated | {"policy": policy}) for policy in named.values()]
+    problems = [Problem.of(stated | {"policy": _at_random if own == "random" else own}) for own in named.values()]
     limits = _budgets(budgets, setting)
     entrants = []
     for own in problems:
@@ -83,6 +84,8 @@ def compare(
         replications = _REPLICATIONS_WITH_FEATURES if getattr(setting.alternatives, "features", ()) else _REPLICATIONS
     replications = checks.whole("replications", replications, least=1, most=MOST_SEARCHES // len(named) // len(limits))
     losses, observations = play_all(entrants, replications, int(jobs), executor, progress)
+    if "equal" in named.values() and limits[0] < setting.scenario.size:
+        setting.notes.append("With too small a budget for all, 'equal' takes the first in the list. 'random' does not.")
     return Comparison(list(named), list(limits), losses, observations, replace(setting, problem=told))
 
 
@@ -101,6 +104,13 @@ def _named(policies: Any) -> dict[str, Policy]:
             name = f"{stem} ({(copies := copies + 1)})"
         named[name] = policy
     return named
+
+
+def _at_random(belief: BeliefView, rng: np.random.Generator) -> Any:
+    """The baseline where the budget cannot cover everyone, and `equal` would always take the first in the list."""
+    count = np.where(belief.available, belief.count, np.inf)
+    fewest = np.flatnonzero(count == count.min())
+    return fewest[rng.integers(len(fewest))]
 
 
 def _name_of(policy: Policy) -> str:

@@ -18,8 +18,8 @@ from nextbest.study.campaign import Campaign
 from nextbest.study.display import counted
 from nextbest.study.problem import Problem
 from nextbest.study.study import Study
-from nextbest.tables import Candidates, is_table, read_wide
-from nextbest.tables.sources import is_path
+from nextbest.tables import Candidates, is_table, read_table, read_wide
+from nextbest.tables.sources import as_names, is_path
 
 _SQLITE = b"SQLite format 3\0"
 _NOT_INHERITED = ("policy", "seed", "confidence", "observation_cost", "common_random_numbers")
@@ -62,12 +62,17 @@ def _read(source: Any, designs: Any, problem: Problem) -> Candidates:
     advice = "If each row is one result, name their column with value= (--value)."
     if problem.id is not None and designs is None:
         raise InputError(f"id= is given, but no column of results. {advice}")
+    sheet = problem.sheet
+    if problem.ignore:
+        table, sheet = read_table(source, sheet=sheet, expect=problem.ignore), None
+        ignored = set(map(table.find, as_names(problem.ignore)))
+        source = replace(table, columns={name: cells for name, cells in table.columns.items() if name not in ignored})
     try:
-        read = read_wide(source, sheet=problem.sheet, designs=designs, id=problem.id)
+        read = read_wide(source, sheet=sheet, designs=designs, id=problem.id)
     except InputError as error:
         if is_path(source) and not Path(source).expanduser().is_file():
             raise
-        raise InputError(f"{error} The table was read as a column for each alternative. {advice}") from None
+        raise InputError(f"{error} Each column that ignore= does not name is an alternative. {advice}") from None
     return replace(read, notes=[f"Each column is taken to be an alternative. {advice}", *read.notes])
 
 
@@ -113,6 +118,9 @@ def _replayed(
             f"Half of the alternatives have {np.median(counts):.0f} or fewer results. Their averages, which are taken "
             "as the truth, overstate the differences, and resampling so few understates the noise."
         )
+    elif counts.min() == 1 < counts.max():
+        lone = np.flatnonzero(counts == 1)
+        notes.append(f"Only one result for {counted(len(lone), 'alternative')}, such as {alternatives.id(lone[0])!r}.")
     scenario = resampled(size, owners, values, shares_rows)
     if problem.outcome == "real":
         scenario = _with_simulated_noise(scenario, problem, alternatives, counts)

@@ -53,7 +53,7 @@ class Referee:
         if search.stop is not None and search.stop.certified is not None:
             return np.isin(places, search.stop.certified)
         final = refitted(search)
-        counts, posterior = final.belief.tally.taken.astype(np.int64), final.posterior()
+        counts, posterior = final.counts(), final.posterior()
         if self._decisions:  # whose payoffs need not be linear in the means
             decision = self._decisions.choose(posterior, self._everyone, counts, 0.0, None).wholes[0].label
             return np.asarray(places == decision)
@@ -64,8 +64,8 @@ class Referee:
 
 def refitted(search: Search) -> Search:
     final = start_search(replace(search.plan, policy=replace(search.plan.policy, pooled=True)))
-    columns = (getattr(search.history, name)[: search.observed] for name in Results._fields)
-    final.load(Results._make(columns), replay=False)
+    columns = {name: getattr(search.history, name)[: search.observed] for name in Results._fields if name != "test"}
+    final.load(Results(**columns, test=np.zeros(search.observed, np.int64)), replay=False)
     return final
 
 
