@@ -22,11 +22,13 @@ def test_known_failures_are_found_and_the_guard_cures_them(policy, outcome):
 
 
 def test_the_counter_example_of_the_slides():
-    found = audit("ie", prior=Prior([1, 1.01 + 1.96], [1, 0]), noise_sd=1)
+    slides = {"prior": Prior([1, 1.01 + 1.96], [1, 0]), "noise_sd": 1}
+    found = audit("ie", **slides)
     assert found.loss == pytest.approx(0.00919799, abs=5e-9)
     assert (found.witness.count, found.witness.stuck) == ([0, 0], [False, True])
     assert found.witness.trapped == found.witness.replays
     assert "0.00919799" in str(found)
+    assert audit(guard("ie"), **slides).verdict == audit("equal", **slides).verdict == CLEAR
 
 
 @pytest.mark.parametrize("policy", ["equal", "ocba-ll", "ll-s", "ll-1", "kg", "ei", "ocba", "thompson", "top-two"])

@@ -24,6 +24,11 @@ class Probe:
     stuck: Flags
     focus: int  # an alternative that is not stuck, and is close enough to changing the decision to matter
 
+    @property
+    def is_prior(self) -> bool:
+        """Whether it stands for a prior of the user's, in which the stuck are known from the start."""
+        return not self.count[self.focus]
+
     def with_focus(self, **values: float | Floats) -> "Probe":
         changed = {name: getattr(self, name).copy() for name in values}
         for name, value in values.items():

@@ -107,7 +107,7 @@ def _path(bench: Bench, start: Probe, busiest: int, seed: int) -> tuple[Floats, 
 def _shade_limit(axes: Axes, bench: Bench, probe: Probe, reach: float) -> None:
     rows = []
     for count in (0.01, 0.1, 0.2, 0.35, 0.5, 0.7, *(1 / _SHARES[::-1] ** 2)):
-        if count < 1 and probe.count.any():  # only a prior of the user's is narrow enough to show
+        if count < 1 and not probe.is_prior:  # only a prior of the user's is narrow enough to show
             continue
         if line := bench.line(probe.with_focus(count=count)):
             sd = _cell(bench, line(0.5))[1]

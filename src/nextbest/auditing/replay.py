@@ -66,8 +66,8 @@ def find_trap(bench: Bench, probe: Probe) -> Trap | None:
 
 
 def _starts(bench: Bench, probe: Probe) -> Iterator[Probe]:
-    if not probe.count.any():
-        yield probe
+    if probe.is_prior:
+        yield replace(probe, count=np.zeros(len(probe.count)))
         return
     line = bench.line(probe)
     assert line is not None
@@ -100,7 +100,9 @@ def _replayed(bench: Bench, start: Probe) -> Trap | None:
     losses, example = list[float](), None
     for seed in range(runs):
         run = Run(setting, results, seed)
-        limit = replace(start, average=np.where(start.stuck, run.unrounded, average))
+        limit = replace(
+            start, count=np.maximum(start.count, start.stuck), average=np.where(start.stuck, run.unrounded, average)
+        )
         # A run that has not left yet is trapped only if it would also stay once it knew the stuck values.
         stays = not bench.leaves(limit, bench.top) and all(stuck[choice] for choice in run.choices(steps))
         losses.append(max(map(bench.stakes.worth, np.flatnonzero(~start.stuck).tolist())) if stays else 0.0)

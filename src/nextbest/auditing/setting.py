@@ -57,7 +57,7 @@ def settings(policy: Any, alternatives: Any, keywords: dict[str, Any]) -> Iterat
     if isinstance(policy, str) and policy.lower() == "kn":
         raise InputError("Policy 'kn' stops by itself, so there is no limit to audit. Its guarantee is its promise.")
     stated = {"policy": policy} | {name: value for name, value in keywords.items() if value is not None}
-    problem = Problem.of(stated)
+    problem = replace(Problem.of(stated), features=[])
     sources = _own_alternatives(problem) if alternatives is None else [alternatives]
     given = [_fully_given(stated, problem.read(source)[0]) for source in sources]
     yield from given
@@ -84,7 +84,7 @@ def _own_alternatives(problem: Problem) -> list[Any]:
             raise InputError("Say how many true values the payoff function takes, as in audit(policy, 3, goal=...).")
         return [list(goal.payoffs) if isinstance(goal.payoffs, Mapping) else goal.payoffs.shape[1]]
     places = int(goal.count) if isinstance(goal, Top) else 1
-    return [places + 1, places + 2, places + 4]
+    return [places + more for more in (1, 2, 4) if more == 1 or places + more <= MOST_ALTERNATIVES]
 
 
 def _fully_given(stated: dict[str, Any], alternatives: Listed) -> Setting:

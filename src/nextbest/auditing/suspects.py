@@ -24,7 +24,7 @@ def suspects(bench: Bench, rng: np.random.Generator) -> Iterator[tuple[Probe, fl
     if bench.known.all():
         return
     for focus in np.flatnonzero(~bench.known).tolist() if bench.known.any() else ():
-        prior = Probe(np.zeros(size), setting.centre, setting.noise_sd, bench.known, focus)
+        prior = Probe(2.0 * bench.known, setting.centre, setting.noise_sd, bench.known, focus)
         if (gap := _gap_if_suspect(bench, prior)) is not None:
             yield prior, gap
     for number in range(_PROBES):
@@ -57,7 +57,7 @@ def _drawn(bench: Bench, rng: np.random.Generator) -> Probe:
     return Probe(2 * rng.integers(2, 16, size).astype(float), average, spread, stuck, focus)
 
 
-def _gap_if_suspect(bench: Bench, probe: Probe) -> float | None:
+def _gap_if_suspect(bench: Bench, probe: Probe, most_draws: int = MANY_DRAWS) -> float | None:
     if bench.leaves(probe, bench.top, FEW_DRAWS):
         return None
     gap, mean, noise_sd = bench.gap(probe.focus), bench.belief.mean, bench.setting.noise_sd
@@ -67,7 +67,7 @@ def _gap_if_suspect(bench: Bench, probe: Probe) -> float | None:
     )
     if abs(gap) > WIDEST or (probe.stuck.sum() > 1 and any(tied)) or not bench.stakes.worth(probe.focus):
         return None
-    draws = MANY_DRAWS if bench.record.is_random and abs(gap) <= SMALL else 1
+    draws = most_draws if bench.record.is_random and abs(gap) <= SMALL else 1
     return None if bench.leaves(probe, bench.record.rungs[1], draws) else gap
 
 
@@ -86,8 +86,8 @@ def simplified(bench: Bench, probe: Probe, gap: float) -> Probe:
         lambda old: replace(old, spread=setting.noise_sd),
         centred,
     ]
-    for change in changes if probe.count.any() else ():
+    for change in changes if not probe.is_prior else ():
         line = bench.line(change(probe))
-        if line is not None and _gap_if_suspect(bench, line(gap)) is not None:
+        if line is not None and _gap_if_suspect(bench, line(gap), FEW_DRAWS) is not None:
             probe = line(gap)
     return probe
