@@ -3,7 +3,7 @@ import inspect
 import numpy as np
 import pytest
 
-from nextbest.auditing import replay, suspects
+from nextbest.auditing import auditor, replay, suspects
 from nextbest.numerics import jit
 
 
@@ -11,6 +11,7 @@ from nextbest.numerics import jit
 def smaller_audits(monkeypatch):
     monkeypatch.setattr(suspects, "_PROBES", 40)
     monkeypatch.setattr(replay, "_MOST_RUNS", 4)
+    monkeypatch.setattr(auditor, "_MOST_EXAMINED", 2)
 
 
 @pytest.fixture(autouse=True)

@@ -9,6 +9,7 @@ from nextbest import Above, Decision, Prior, Route, Top, audit, guard
 
 CLEAR = "no violation found"
 PAYOFFS = Decision([[1, 1, 0], [0, 1, 1], [2, 0, 0]], constants=[0, 0, 0.3])
+LINKS = [("s", "t", 20), ("s", "a", 10), ("a", "t", 10)]
 OUTCOMES = ["real", "binary", "count", "duration"]
 FAILURES = [("greedy", "real"), ("ie", "real"), ("kg", "binary"), ("kg", "count"), ("kg", "duration")]
 
@@ -53,9 +54,12 @@ def test_auto_passes_for_every_family_and_goal(outcome, goal):
     ("policy", "problem"),
     [
         ("auto", {"prior": Prior(0, covariance=[[1, 0.5, 0], [0.5, 1, 0.5], [0, 0.5, 1]]), "noise_sd": 1}),
-        ("auto", {"goal": Route("home", "work")}),
-        ("auto", {"goal": Route("home", "work", undirected=True)}),
-        ("auto", {"goal": Route("start", "finish", longest=True)}),
+        ("auto", {"goal": Route("s", "t"), "alternatives": LINKS}),
+        (
+            "auto",
+            {"goal": Route("s", "t", undirected=True), "alternatives": LINKS, "prior": Prior(9, 5), "noise_sd": 1},
+        ),
+        ("auto", {"goal": Route("s", "t", longest=True), "alternatives": LINKS, "prior": Prior(9, 5), "noise_sd": 1}),
         (
             "auto",
             {"goal": Decision(lambda x: [x[0] * x[1], 0.2]), "alternatives": 2, "prior": Prior(0, 3), "noise_sd": 1},
@@ -72,7 +76,9 @@ def test_keeping_to_the_best_route_is_a_trap():
     def least_known_link_of_the_route(belief, rng):
         return np.where(belief.chosen, belief.count, np.inf).argmin()
 
-    assert audit(least_known_link_of_the_route, goal=Route("home", "work")).verdict == "trapped"
+    assert (
+        audit(least_known_link_of_the_route, [("s", "t", 9), ("s", "t", 10)], goal=Route("s", "t")).verdict == "trapped"
+    )
 
 
 def ucb(belief, rng):

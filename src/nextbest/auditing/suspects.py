@@ -20,7 +20,7 @@ _FEWEST = 4.0
 
 def suspects(bench: Bench, rng: np.random.Generator) -> Iterator[tuple[Probe, float]]:
     """Each with its focus's gap. The user's own prior goes first, if some of it is stuck."""
-    setting, size = bench.setting, len(bench.known)
+    setting = bench.setting
     if bench.known.all():
         return
     for focus in np.flatnonzero(~bench.known).tolist() if bench.known.any() else ():
