@@ -7,7 +7,6 @@ from typing import cast
 import numpy as np
 
 from nextbest.beliefs.base import Belief
-from nextbest.beliefs.correlated import MOST_CORRELATED
 from nextbest.errors import InputError
 from nextbest.features.learner import Learner
 from nextbest.features.model import FeatureModel
@@ -90,9 +89,8 @@ class Focus:
         return Covering(self._model.space, self.members, unexplored, self.luck)
 
     def full_covariance(self) -> Floats:
-        if len(self.members) < self._model.size or self._model.size > MOST_CORRELATED:
-            limit = min(self._size, MOST_CORRELATED)
-            raise InputError(f"`belief.covariance` is for at most {limit:,} alternatives, not {self._model.size:,}.")
+        if self._model.size > _FEWEST_POOLED:
+            raise InputError(f"With features, `belief.covariance` is for at most {_FEWEST_POOLED:,} alternatives.")
         return self.pool.covariance(0, np.arange(self._model.size), 0)
 
     def narrowed(self, prior_variance: Floats) -> Floats:
