@@ -3,7 +3,6 @@
 All of them are set up. Each policy is also run with each option, or in every combination if NEXTBEST_EVERYTHING is set.
 """
 
-import inspect
 import itertools
 import os
 import random
@@ -48,7 +47,8 @@ EVERYTHING = bool(os.environ.get("NEXTBEST_EVERYTHING"))
 def interpreted(monkeypatch):
     """Compiling each combination would take hours."""
     monkeypatch.setattr(jit, "_specialised", {})
-    monkeypatch.setattr(jit, "_compile", lambda call, *_: inspect.unwrap(call))
+    for name in ("specialise", "_compile"):
+        monkeypatch.setattr(jit, name, lambda call, *_: call.__wrapped__)
 
 
 def keywords_of(combination):
