@@ -103,7 +103,7 @@ def test_single_results_are_exact_unless_noise_is_given(interpreted):
     assert np.std([noisy(4) for _ in range(300)]) == pytest.approx(2, rel=0.15)
 
 
-def test_features_are_used_and_beat_a_random_order():
+def test_features_are_used_and_beat_a_random_order(interpreted):
     table = [{"x": x, "y": -((x - 41.0) ** 2)} for x in range(60)]
     comparison = compare(["auto", "random"], table, value="y", budgets=12, replications=4)
     assert comparison.score("auto").loss <= 1

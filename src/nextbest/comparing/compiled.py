@@ -49,11 +49,13 @@ class Repeater(NamedTuple):
     at_start: Words
     luck: Floats
     first_stage: Floats
+    # The outcome in each world. As arguments, arrays of one row would be another type, and be compiled for again.
+    means: Floats
+    spent: Floats
 
-    def search_each(self, replica: Replica, worlds: Worlds, means: Floats, spent: Floats) -> None:
-        """Search each world. Write its posterior means, which must start at 0, and its number of observations."""
+    def search_each(self, replica: Replica, worlds: Worlds) -> None:
         step, history = replica.step, replica.history
-        for row in range(len(means)):
+        for row in range(len(self.spent)):
             for word in range(len(self.memory)):
                 self.memory[word] = self.at_start[word]
             for alternative, other in enumerate(worlds.order[row]):
@@ -88,8 +90,8 @@ class Repeater(NamedTuple):
                 if asked == observed:
                     break
                 observed = min(asked, next_review)
-            spent[row] = observed
-            self.final_means(replica.judge, replica.learner, history, means[row])
+            self.spent[row] = observed
+            self.final_means(replica.judge, replica.learner, history, self.means[row])
 
     def note_observation(
         self, history: History, worlds: Worlds, taken: Ints, row: int, alternative: int, entry: int
@@ -143,10 +145,11 @@ def search_compiled(search: Search, worlds: Worlds, batch: int, seeded: bool, ca
         at_start=memory.copy(),
         luck=search.step.turn.luck,
         first_stage=search.schedule.first_stage,
+        means=np.zeros(worlds.mean.shape),
+        spent=np.zeros(len(worlds.mean)),
     )
-    means, spent = np.zeros(worlds.mean.shape), np.zeros(len(worlds.mean))
-    repeater.search_each(replica, worlds, means, spent)
-    return means, spent
+    repeater.search_each(replica, worlds)
+    return repeater.means, repeater.spent
 
 
 def _learner(belief: Any) -> Any:

@@ -44,7 +44,7 @@ class Referee:
             payoffs = self._decisions.payoffs(means)
             return np.asarray(payoffs.argmax(axis=1)[:, None] == np.arange(payoffs.shape[1]))
         chosen = np.zeros(means.shape, np.bool_)
-        _mark_choices(self._goal, np.ascontiguousarray(means), chosen)
+        _mark_choices(self._goal, means.shape[1], means.flatten(), chosen.ravel())
         return chosen
 
     def choice(self, search: Search) -> Flags:
@@ -70,8 +70,10 @@ def refitted(search: Search) -> Search:
 
 
 @kernel
-def _mark_choices(goal: Goal, means: Floats, chosen: Flags) -> None:
-    for row in range(len(means)):
-        goal.reset(means[row])
-        for alternative in range(means.shape[1]):
-            chosen[row, alternative] = goal.chosen(means[row], alternative)
+def _mark_choices(goal: Goal, size: int, means: Floats, chosen: Flags) -> None:
+    """The rows come end to end, so that one row is of the same type as many."""
+    for start in range(0, len(means), size):
+        mean = means[start : start + size]
+        goal.reset(mean)
+        for alternative in range(size):
+            chosen[start + alternative] = goal.chosen(mean, alternative)
