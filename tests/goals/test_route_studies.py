@@ -40,8 +40,8 @@ def answer(line):
 
 def test_the_example_beats_the_map():
     example = runpy.run_path(Path(__file__).parents[2] / "examples/plan_a_route.py")
-    low, high = example["result"].interval
-    assert low < example["after"] < min(high, example["before"])
+    assert example["after"] < example["before"]
+    assert example["result"].estimate == pytest.approx(example["after"], rel=0.15)
 
 
 def test_routes_do_not_pass_through_zones(quickly):
