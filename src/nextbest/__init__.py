@@ -4,6 +4,9 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from nextbest.auditing import audit as audit
+    from nextbest.auditing import guard as guard
+    from nextbest.comparing import compare as compare
     from nextbest.errors import InputError as InputError
     from nextbest.goals import Above as Above
     from nextbest.goals import Decision as Decision
@@ -15,6 +18,7 @@ if TYPE_CHECKING:
     from nextbest.study.result import Result as Result
     from nextbest.study.study import Study as Study
     from nextbest.study.trial import Trial as Trial
+    from nextbest.tables import Grid as Grid
     from nextbest.tables import read_wide as read_wide
     from nextbest.tuning import Tuner as Tuner
 
