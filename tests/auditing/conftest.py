@@ -3,7 +3,7 @@ import inspect
 import numpy as np
 import pytest
 
-from nextbest.auditing import auditor, replay, suspects
+from nextbest.auditing import auditor, escapes, replay, suspects
 from nextbest.numerics import jit
 
 
@@ -12,6 +12,8 @@ def smaller_audits(monkeypatch):
     monkeypatch.setattr(suspects, "_PROBES", 40)
     monkeypatch.setattr(replay, "_MOST_RUNS", 4)
     monkeypatch.setattr(auditor, "_MOST_EXAMINED", 2)
+    monkeypatch.setattr(escapes, "_COUNTS", (4.0, 10.0))
+    monkeypatch.setattr(escapes, "_DRAWS_AT_EDGE", 100)
 
 
 @pytest.fixture(autouse=True)
