@@ -277,3 +277,16 @@ def test_the_report_says_which_features_matter_and_how_well_they_predict(tmp_pat
     page = Study(rows, value="result").report(tmp_path / "page.html").read_text()
     assert "with 100% less squared error" in page
     assert page.index("differences: useful 9") < page.index("&lt;idle&gt; ")
+
+
+def test_a_users_policy_sees_how_neighbours_move_together():
+    seen = []
+
+    def policy(belief, rng):
+        seen.append(belief.covariance)
+        assert belief.sd == pytest.approx(np.sqrt(seen[-1].diagonal()), rel=0.05)
+        return belief.sd.argmax()
+
+    nextbest.select(noisy_hill, GRID, noise_sd=0.5, budget=8, batch=4, policy=policy, seed=1)
+    correlations = seen[-1][100] / np.sqrt(seen[-1][100, 100] * seen[-1].diagonal())
+    assert correlations[101] > 0.5 > correlations[-1]

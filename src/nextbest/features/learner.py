@@ -14,8 +14,6 @@ from nextbest.features.others import OtherResults
 from nextbest.features.trust import trust
 from nextbest.numerics.arrays import Floats
 
-_BETWEEN_REVIEWS, _BETWEEN_FITS = 1 / 32, 0.2  # as shares of any one test's results so far
-
 
 class Learner:
     """What it knows is fixed by `note`, however much later it is asked."""
@@ -23,14 +21,6 @@ class Learner:
     def __init__(self, model: FeatureModel) -> None:
         self._model = model
         self.others = OtherResults(model.menu, model.sources)
-        self.results, self.next_review, self._next_fit = np.zeros((3, len(model.sources)), np.int64)  # per test
-
-    def reschedule(self, refit: bool = False) -> bool:
-        """At a review, set the next. Returns whether this one is to refit."""
-        self.next_review = self.results + np.maximum(_BETWEEN_REVIEWS * self.results, 1).astype(np.int64)
-        if refit := refit or bool((self.results >= self._next_fit).any()):
-            self._next_fit = self.results + np.maximum(_BETWEEN_FITS * self.results, 1).astype(np.int64)
-        return refit
 
     def note(self, belief: Belief, refit: bool) -> None:
         """Take in a belief that has just been refitted without the features."""

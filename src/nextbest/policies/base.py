@@ -16,6 +16,8 @@ from nextbest.numerics.stream import Stream, new_stream
 
 LOWEST = -1e300  # the score of an alternative that can be measured, but to no gain
 
+_LUCK = 0x6C75636B
+
 # Positions in `Turn.counts`.
 LEFT, BATCH = range(2)
 
@@ -31,7 +33,8 @@ class Turn(NamedTuple):
 
 
 def new_turn(available: Flags, seed: int) -> Turn:
-    luck = np.random.default_rng(seed).random(len(available))
+    # Not the plain seed, from which the user may have drawn the very values that are to be found.
+    luck = np.random.default_rng([seed, _LUCK]).random(len(available))
     return Turn(available, luck, new_stream(seed), np.array([np.inf, 1.0]))
 
 

@@ -52,7 +52,7 @@ class BeliefView:
 
     @property
     def covariance(self) -> Floats:
-        return self._custom.model.covariance(self._belief)
+        return (self._custom.covariance or self._custom.model.covariance)(self._belief)
 
     @property
     def sample_mean(self) -> Floats:
@@ -117,6 +117,7 @@ class GoalView:
 class Custom:
     function: Callable[[BeliefView, np.random.Generator], Any]
     model: Model
+    covariance: Callable[[Belief], Floats] | None = None  # where the search knows more than the model
     _rng: np.random.Generator = field(default_factory=lambda: np.random.Generator(np.random.PCG64(0)))
     _compiled: dict[str, Callable[..., Any]] = field(default_factory=dict)
 

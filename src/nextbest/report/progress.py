@@ -7,6 +7,7 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.ticker import FuncFormatter, NullLocator
 
+from nextbest.features.model import FeatureModel
 from nextbest.numerics.arrays import Floats, Ints
 from nextbest.report.drawing import CHOSEN, label_numbers
 from nextbest.report.findings import Findings
@@ -18,6 +19,7 @@ from nextbest.study.summary import decide
 
 # Each point is a fit of its own, so a large study gets fewer.
 _FEWEST_POINTS, _MOST_POINTS, _ROWS_TO_FIT = 6, 24, 300_000
+_PAIRS_TO_FIT = 10_000_000  # with features, every alternative is compared with each measured one
 _BATCHES = (10, 100, 1000)
 _RATIOS_FOR_LOGS = (30, 1e7)
 
@@ -38,7 +40,11 @@ def progress(findings: Findings) -> Section:
 
 def _history(findings: Findings) -> tuple[Ints, Floats]:
     campaign, total = findings.campaign, findings.result.n_observations
-    points = min(max(_ROWS_TO_FIT // (len(campaign.alternatives) + total), _FEWEST_POINTS), _MOST_POINTS)
+    size = len(campaign.alternatives)
+    points = min(max(_ROWS_TO_FIT // (size + total), _FEWEST_POINTS), _MOST_POINTS)
+    if isinstance(campaign.plan.model, FeatureModel):
+        measured = np.count_nonzero(findings.standings.counts)
+        points = min(max(_PAIRS_TO_FIT // ((size + 20 * measured) * measured + 1), 2), 2 * _FEWEST_POINTS)
     told = np.unique(np.ceil(np.arange(1, points + 1) * total / points).astype(np.int64))
     earlier = [decide(campaign, first=first).odds.expected_loss for first in told[:-1].tolist()]
     losses = np.array([*earlier, findings.result.expected_loss])

@@ -6,6 +6,7 @@ the learner has not seen, pending or just told, narrow a pool of contenders, in 
 
 import math
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -24,6 +25,7 @@ from nextbest.study.plan import Plan
 from nextbest.study.schedule import NEXT_REFIT, SPARED
 from nextbest.study.search import Results, Search
 from nextbest.study.step import PLAN, WAIT
+from nextbest.study.timetable import Timetable
 
 _JOINT_RESULTS, _JOINT_REPEATS = 100, 4  # once results are mostly repeats, neighbours add little to the next choice
 
@@ -32,10 +34,12 @@ class GuidedSearch(Search):
     def __init__(self, plan: Plan, rules: Sequence[StoppingRule], eligible: Flags | None, barred: Flags | None) -> None:
         assert isinstance(plan.model, FeatureModel)
         self._model, self.learner = plan.model, Learner(plan.model)
+        self._timetable = Timetable(len(plan.model.sources))
         self._account = Account(plan.model.cost, plan.budget)
         self._priced_out = np.zeros(plan.model.size, np.bool_)  # barred only because the main test is too dear
         self._focus: Focus | None = None
         super().__init__(plan, rules, eligible, barred)
+        self._custom = self._custom and replace(self._custom, covariance=self._covariance)
 
     def _new_belief(self) -> Belief:
         self._alone = self._model.belief()
@@ -77,30 +81,23 @@ class GuidedSearch(Search):
             self.learner.others.add(alternative, test, value, stated)
         else:
             self._write(alternative, value, replication, seeded, stated, pending)
-        self.learner.results[test] += 1
-        if self.learner.results[test] >= self.learner.next_review[test]:
+        if self._timetable.count(test):
             self.review()
 
     def load(self, results: Results, *, replay: bool) -> None:
-        learner, count = self.learner, len(results.value)
+        """A replay skips the reviews that would be overtaken before anything used them."""
         self._write_all(Results._make(column[results.test == 0] for column in results))
-        # Where in the results each test has its first, second and so on, and then one too many.
-        places = [np.append(np.flatnonzero(results.test == test), count) + 1 for test in range(len(learner.results))]
-
-        def next_review() -> int:
-            return min(int(own[min(due, len(own)) - 1]) for own, due in zip(places, learner.next_review, strict=True))
-
-        while (start := int(learner.results.sum())) < count:
-            end = next_review() if replay else count
+        start, count = int(self._timetable.results.sum()), len(results.value)
+        fitted, reviewed = self._timetable.pass_over(results.test, replay)
+        for end in sorted({end for end in (fitted, reviewed, count) if end > start}):
             new = Results._make(column[start:end] for column in results)
-            learner.others.add(*(column[new.test > 0] for column in (new.alternative, new.test, new.value, new.stated)))
-            learner.results += np.bincount(new.test, minlength=len(places))
-            self._account.add_results(new.alternative, new.test, is_seen=end <= count)
-            self.observed = int(learner.results[0])
-            if end <= count:
-                is_fit_due = learner.reschedule(refit=not replay)
-                if is_fit_due or next_review() > count:  # any other review would be overtaken before it was used
-                    self._take_note(is_fit_due, is_last=next_review() > count)
+            self.learner.others.add(
+                *(part[new.test > 0] for part in (new.alternative, new.test, new.value, new.stated))
+            )
+            self._account.add_results(new.alternative, new.test, is_seen=end <= reviewed)
+            self.observed, start = self.observed + int((new.test == 0).sum()), end
+            if end <= reviewed:
+                self._take_note(end == fitted, is_last=end == reviewed)
         self._act(WAIT, 0)
 
     def reserve(self, alternative: int, test: int = 0) -> None:
@@ -115,7 +112,7 @@ class GuidedSearch(Search):
             super().release(alternative, failed=failed, bar=bar)
 
     def review(self) -> None:
-        self._take_note(self.learner.reschedule())
+        self._take_note(self._timetable.reschedule())
 
     def _take_note(self, is_fit_due: bool, is_last: bool = True) -> None:
         self._act(WAIT, 0)

@@ -140,7 +140,8 @@ class Problem:
         if self.common_random_numbers is not None:
             return bool(self.common_random_numbers)
         is_correlated = self.prior is not None and self.prior.covariance is not None
-        return self.outcome == "real" and self.floor == -math.inf and not is_correlated and type(self.goal) not in KINDS
+        is_compared = self.floor == -math.inf and type(self.goal) not in KINDS
+        return self.outcome == "real" and is_compared and not (is_correlated or self.tests)
 
     def refusal(self, value: float) -> str | None:
         """Why a finite number cannot be a result, or None."""
