@@ -17,7 +17,7 @@ import re
 from collections.abc import Callable
 from functools import cache, partial, wraps
 from pathlib import Path
-from types import FunctionType
+from types import FunctionType, SimpleNamespace
 from typing import Any, TypeVar, cast
 
 import numpy as np
@@ -162,7 +162,7 @@ def _source(module: str) -> tuple[bytes, frozenset[str]]:
 
 def _announce(call: Callable[..., Any], is_method: bool) -> None:
     """Teach Numba to call a kernel: as a function, or as the method of that name on any record."""
-    from numba import extending, types
+    from numba import types
     from numba.core.typing import templates
 
     function, name = inspect.unwrap(call), call.__name__
@@ -173,8 +173,8 @@ def _announce(call: Callable[..., Any], is_method: bool) -> None:
 
     # Records are passed by value, and copying a large one costs more than a short method does.
     inline = is_method and len(function.__code__.co_code) < _SHORT
-    options = {"jit_options": _options(_allocates(call)) | {"forceinline": inline}, "strict": False}
-    extending.overload(implementation if is_method else call, **options)(implementation)
+    options = _options(_allocates(call)) | {"forceinline": inline}
+    _overload(implementation if is_method else call, implementation, options)
     if not is_method:
         return
     template = templates.make_overload_method_template(types.BaseNamedTuple, name, implementation, inline="never")
@@ -187,6 +187,54 @@ def _announce(call: Callable[..., Any], is_method: bool) -> None:
 
     template._resolve = resolve_on_records
     templates.infer_getattr(template)
+
+
+def _overload(callee: Callable[..., Any], implementation: Callable[..., Any], options: dict[str, Any]) -> None:
+    """As Numba's `overload`, which would compile a callee again for each caller's options. Ours inherit none."""
+    from numba import types
+    from numba.core.typing import templates
+
+    options = options | {"no_cpython_wrapper": True, "pipeline_class": _callee_compiler()}
+    template = templates.make_overload_template(callee, implementation, options, strict=False, inline="never")
+    build, built = template._get_impl, {}
+
+    def build_once(self: Any, arguments: tuple[Any, ...], keywords: dict[str, Any]) -> Any:
+        if (key := (*arguments, *keywords.items())) not in built:
+            built[key] = build(self, arguments, keywords)
+        return built[key]
+
+    template._get_impl = build_once
+    templates.infer(template)
+    templates.infer_global(callee, types.Function(template))
+
+
+@cache
+def _callee_compiler() -> type:
+    """A compiler that leaves the optimising, and the machine code, to the kernel that is called from Python.
+
+    Numba's own does both for every function, each with a copy of all that it calls, which is most of the wait.
+    """
+    from numba.core import codegen, compiler
+
+    class Unfinished(codegen.JITCodeLibrary):  # type: ignore[misc]
+        codegen = SimpleNamespace(set_env=lambda name, environment: None)  # only for Python objects
+
+        def _optimize_final_module(self) -> None:
+            pass
+
+        def _finalize_final_module(self) -> None:
+            self._finalized = True
+
+        def get_pointer_to_function(self, name: str) -> int:
+            self._ensure_finalized()
+            return 0
+
+    class CalleeCompiler(compiler.Compiler):  # type: ignore[misc]
+        def compile_extra(self, function: FunctionType) -> Any:
+            self.state.library = Unfinished(self.state.targetctx.codegen(), function.__qualname__)
+            return super().compile_extra(function)
+
+    return CalleeCompiler
 
 
 @cache
