@@ -1,6 +1,10 @@
+import inspect
 from pathlib import Path
 
+import numpy as np
 import pytest
+
+from nextbest.numerics import jit
 
 
 @pytest.fixture(scope="session")
@@ -10,3 +14,13 @@ def shared_data():
     if not folder.is_dir():
         pytest.skip("the public data sets are not beside the project")
     return folder
+
+
+@pytest.fixture
+def interpreted(monkeypatch):
+    """Run kernels as plain Python: a small problem ends long before its belief, goal and policy would compile."""
+    monkeypatch.setattr(jit, "_specialised", {})
+    for name in ("specialise", "_compile"):
+        monkeypatch.setattr(jit, name, lambda call, *_: inspect.unwrap(call))
+    with np.errstate(all="ignore"):  # as in compiled code
+        yield

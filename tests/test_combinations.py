@@ -13,7 +13,6 @@ import pytest
 
 import nextbest
 from nextbest import Above, Decision, InputError, Route, Test, Top
-from nextbest.numerics import jit
 from nextbest.policies.catalogue import POLICIES
 
 ROWS = [
@@ -42,13 +41,7 @@ POLICY = [*POLICIES, "guarded-ie", lambda belief, rng: np.where(belief.available
 BUDGET = 24
 EVERYTHING = bool(os.environ.get("NEXTBEST_EVERYTHING"))
 
-
-@pytest.fixture(autouse=True)
-def interpreted(monkeypatch):
-    """Compiling each combination would take hours."""
-    monkeypatch.setattr(jit, "_specialised", {})
-    for name in ("specialise", "_compile"):
-        monkeypatch.setattr(jit, name, lambda call, *_: call.__wrapped__)
+pytestmark = pytest.mark.usefixtures("interpreted")
 
 
 def keywords_of(combination):
@@ -84,8 +77,7 @@ def check_run(keywords):
     def simulate(row, rng, test=None):
         return float(OUTCOMES[keywords["outcome"]](rng, row["minutes"]))
 
-    with np.errstate(all="ignore"):  # as in compiled code
-        result = nextbest.select(simulate, ROWS, budget=BUDGET, seed=1, **keywords)
+    result = nextbest.select(simulate, ROWS, budget=BUDGET, seed=1, **keywords)
     assert result.stop_reason in ("budget", "confidence", "not worth the cost"), keywords
     assert 0 < result.n_observations <= BUDGET, keywords
     assert 0 <= result.probability_best <= result.probability_good <= 1, keywords

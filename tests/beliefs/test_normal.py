@@ -40,7 +40,7 @@ def test_the_luckiest_draw_is_not_the_choice():
     assert study.result().best == 0
 
 
-def test_correlated_knowledge_gradient_matches_the_worked_examples():
+def test_correlated_knowledge_gradient_matches_the_worked_examples(interpreted):
     study = Study(4, prior=Prior([1, 1.5, 1.2, 0], covariance=COVARIANCE), noise_sd=1, policy="kg")
     assert study.scores() == pytest.approx([0.0839923, 0.110744, 0.115623, 0.0311506], rel=1e-5)
     features = np.array([[1, 0], [1, 1], [1, 2]])
@@ -51,7 +51,7 @@ def test_correlated_knowledge_gradient_matches_the_worked_examples():
 
 
 @pytest.mark.parametrize("minimize", [False, True])
-def test_correlated_posterior_matches_conditioning(minimize):
+def test_correlated_posterior_matches_conditioning(interpreted, minimize):
     mean, measured, values = np.array([1, 1.5, 1.2, 0]), [0, 2, 2, 3], np.array([2.0, 0.5, 1.0, -1.0])
     study = Study(4, prior=Prior(mean, covariance=COVARIANCE), noise_sd=0.7, minimize=minimize, policy="kg")
     study.cancel(study.ask())
@@ -70,7 +70,7 @@ def test_correlated_posterior_matches_conditioning(minimize):
 @pytest.mark.parametrize(
     ("goal", "places", "fallback"), [(None, 1, None), (Top(2), 2, None), (Top(3), 3, 0.0), (Above(0), 6, None)]
 )
-def test_correlated_knowledge_gradient_matches_quadrature_for_every_goal(goal, places, fallback):
+def test_correlated_knowledge_gradient_matches_quadrature_for_every_goal(interpreted, goal, places, fallback):
     rng = np.random.default_rng(places)
     z = np.linspace(-9, 9, 20_001)
     floor = 0.0 if fallback is not None or isinstance(goal, Above) else -np.inf

@@ -2,7 +2,6 @@
 
 import csv
 import json
-import shlex
 import subprocess
 import sys
 from pathlib import Path
@@ -10,51 +9,16 @@ from unittest.mock import Mock
 
 import openpyxl
 import pytest
-from typer.testing import CliRunner
 
 from nextbest import Study
-from nextbest.cli import app, main
+from nextbest.cli import main
 
-SHEET = """Solvent screen, May
-Compound;Solvent;Temp;Base, eq;Area;Yield
-007;Water;20,5;1;1200;46%
-007;Water;20,5;1;1180;44%
-7;Ether;40;2;;#DIV/0!
-Café;Ether;20;1;900;51%
--1;Water;40;2;;
-2,4-D;DMSO;60;3;;
-"""
-NEW = "new lab.db sheet.csv --id compound --value yield --seed 1"
-
-
-def invoke(line):
-    return CliRunner().invoke(app, shlex.split(line), catch_exceptions=False)
-
-
-def text(line):
-    result = invoke(line)
-    assert result.exit_code == 0, result.stderr
-    return result.stdout
-
-
-def document(line):
-    return json.loads(text(f"{line} --json"))
-
-
-def mistake(line):
-    result = invoke(line)
-    assert (result.exit_code, result.stdout, result.stderr.count("\n")) == (2, "", 1)
-    return result.stderr
+from .typist import NEW, document, mistake, text
+from .typist import folder as folder
 
 
 def latest(trial):
     return Study.open("lab.db").trial(trial)
-
-
-@pytest.fixture(autouse=True)
-def _folder(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    Path("sheet.csv").write_text(SHEET, encoding="utf-8")
 
 
 @pytest.fixture
@@ -62,109 +26,6 @@ def waiting():
     """The ids of the alternatives of T4 to T6, which have no result yet."""
     text(NEW)
     return [trial["id"] for trial in document("ask lab.db -n 3 --unavailable 007 Café")["trials"]]
-
-
-def test_new_says_what_it_took_each_column_to_be():
-    printed = " ".join(text(NEW).split())
-    for part in ("5 alternatives, and 3 results", "Temp numeric feature", "Area another outcome", "row 5", "#DIV/0!"):
-        assert part in printed
-    assert "--value COLUMN" in text("new other.db sheet.csv")
-
-
-def test_new_never_overwrites():
-    text(NEW)
-    before = Path("lab.db").read_bytes()
-    assert "never overwritten" in mistake(NEW)
-    assert "never overwritten" in mistake("new sheet.csv lab.db")
-    assert (Path("lab.db").read_bytes(), Path("sheet.csv").read_text("utf-8")) == (before, SHEET)
-
-
-@pytest.mark.parametrize(
-    ("typed", "features"),
-    [
-        ("", ["Solvent", "Temp", "Base, eq"]),
-        ("--features solvent temp --minimize", ["Solvent", "Temp"]),
-        ("--features solvent,temp", ["Solvent", "Temp"]),
-        ("--features solvent, temp", ["Solvent", "Temp"]),
-        ("--features=solvent --features temp", ["Solvent", "Temp"]),
-        ("--features temp 'base, eq'", ["Temp", "Base, eq"]),
-        ("--ignore temp solvent", ["Base, eq"]),
-        ("--features none", []),
-        ("--features ''", []),
-    ],
-)
-def test_names_are_taken_as_people_type_them(typed, features):
-    assert document(f"{NEW} {typed}")["features"] == features
-
-
-def test_options_may_come_first():
-    assert document("new --features temp lab.db sheet.csv --fallback -3")["features"] == ["Temp"]
-    assert Study.open("lab.db").campaign.problem.fallback == -3
-
-
-@pytest.mark.parametrize(
-    ("typed", "message"),
-    [
-        ("--features tmp", "Did you mean 'Temp'"),
-        ("--outcome binary", "not a binary outcome"),
-        ("--top 9", "only 5 alternatives"),
-        ("--designs sheet.csv", "Add --wide"),
-        ("--wide", "Leave out --value"),
-        ("--confidence 0.9", "needs a tolerance"),
-    ],
-)
-def test_a_mistake_makes_no_study(typed, message):
-    assert message in mistake(f"{NEW} {typed}")
-    assert not Path("lab.db").exists()
-
-
-@pytest.mark.parametrize(("cell", "message"), [("<0.1", "'<0.1'"), ('"1,234"', "'1,234'")])
-def test_a_doubtful_number_is_named(cell, message):
-    Path("sheet.csv").write_text(f"compound,yield\na,{cell}\nb,\n")
-    assert message in mistake(NEW)
-
-
-def test_a_sheet_of_a_workbook_can_be_chosen():
-    book = openpyxl.Workbook()
-    for sheet, names in ((book.active, "ab"), (book.create_sheet("June"), "cde")):
-        for name in ["id", *names]:
-            sheet.append([name])
-    book.save("book.xlsx")
-    assert document("new lab.db book.xlsx --sheet june")["n_alternatives"] == 3
-
-
-def test_replications_in_wide_form():
-    Path("wide.csv").write_text("A,B\n1.5,5.5\n2.5,6.5\n1.0,\n")
-    Path("designs.csv").write_text("name,beds\nB,20\nA,10\n")
-    assert document("new lab.db wide.csv --wide --designs designs.csv --id name --minimize")["n_observations"] == 5
-    assert document("status lab.db")["best"] == "A"
-    assert "beds" in text("ask lab.db")
-
-
-@pytest.mark.parametrize(
-    ("name", "typed", "counts"),
-    [
-        ("electrosynthesis_rounds.csv", "--value yield", (69, 30)),
-        ("ch_activation_case_studies.xlsx", "--value 'yield /%'", (23, 23)),
-        ("ch_activation_case_studies.xlsx", "--value 'yield /%' --sheet 'Case study 3'", (5, 5)),
-        ("ch_activation_lab_sheet.csv", "--value 'Yield /%'", (23, 23)),
-        ("suzuki_flow_case_1.csv", "--value yld", (81, 96)),
-        ("ward_simulation_designs.csv", "", (1051, 0)),
-        ("ward_simulation_wait_times.csv", "--wide --designs {}/ward_simulation_designs.csv", (1051, 52550)),
-    ],
-)
-def test_files_as_their_authors_saved_them(shared_data, name, typed, counts):
-    folder = shlex.quote(str(shared_data / "as-saved"))
-    made = document(f"new lab.db {folder}/{name} {typed.format(folder)}")
-    assert (made["n_alternatives"], made["n_observations"]) == counts
-    text("ask lab.db -n 4 --out plate.csv")
-    header, *rows = csv.reader(Path("plate.csv").read_text("utf-8-sig").splitlines())
-    outcomes = {name for name, role in made["columns"].items() if role.startswith(("result", "another outcome"))}
-    assert set(made["features"]) <= set(header)
-    assert not outcomes & set(header)
-    with Path("plate.csv").open("w", encoding="utf-8", newline="") as file:
-        csv.writer(file, delimiter=";").writerows([header, *([*row[:-1], "0,25"] for row in rows)])
-    assert document("tell lab.db plate.csv")["n_observations"] == counts[1] + 4
 
 
 def test_a_round_at_the_bench():

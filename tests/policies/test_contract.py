@@ -1,9 +1,13 @@
 """What every policy must do, and what `auto` promises besides."""
 
+import re
+from pathlib import Path
+
 import numpy as np
 import pytest
 
 from nextbest import Above, InputError, Prior, Study, Top, select
+from nextbest.policies import catalogue
 from nextbest.policies.catalogue import POLICIES
 
 NAMES = [name for name in POLICIES if name != "kn"]
@@ -91,7 +95,7 @@ def test_auto_recovers_from_a_misleading_start_in_every_family(outcome, minimize
 
 
 @pytest.mark.parametrize("policy", ["kg", "thompson"])
-def test_binary_outcomes_work_with_other_policies(policy):
+def test_binary_outcomes_work_with_other_policies(interpreted, policy):
     assert (
         select(
             lambda x, rng: rng.random() < x, [0.1, 0.8, 0.3], outcome="binary", policy=policy, budget=90, seed=0
@@ -126,3 +130,14 @@ def test_a_policy_that_cannot_serve_the_goal_is_refused():
         Study(5, policy="ocba", goal=Top(2))
     with pytest.raises(InputError, match="Did you mean 'thompson'"):
         Study(5, policy="thomson")
+
+
+def test_the_new_policy_of_the_architecture_page_needs_only_a_name(interpreted, monkeypatch):
+    page = (Path(__file__).parents[2] / "docs/architecture.md").read_text("utf-8")
+    rule, entry = re.findall(r"```python\n(.*?)```", page, re.DOTALL)
+    names = vars(catalogue).copy()
+    exec(f"{rule}\nnew = {{{entry}}}", names)
+    monkeypatch.setitem(POLICIES, *names["new"].popitem())
+    study = Study(3, prior=Prior(0, [1, 3, 2]), noise_sd=1, policy="widest")
+    assert [trial.alternative for trial in study.ask(3)] == [1, 2, 0]
+    assert decisions([0, 1, 9], budget=20, policy="guarded-widest")[1].best == 2

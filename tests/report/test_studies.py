@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from nextbest import Above, Prior, Study, Top
+from nextbest import Above, Prior, Study, Test, Top
 
 MEANS = {"a": 1.0, "b": 5.0, "c": 9.0}
 
@@ -92,3 +92,20 @@ def test_a_large_study_gives_a_small_page_that_shows_the_cut(page_of):
     assert {"The chosen alternatives (the best 500 of 1,000)", "Results (the latest 200 of 100,000)"} <= set(
         page.tables
     )
+
+
+def test_trials_show_their_tests_and_the_cost(page_of):
+    study = Study(["a", "b"], tests=[Test("docking", 0.5, proxy=True), Test("assay", 100)], seed=1)
+    campaign = study.campaign
+    for alternative, test, value in [(0, 0, 4.0), (1, 1, -9.5), (1, 0, 6.0)]:
+        campaign.finish(campaign.begin(alternative, test), value)
+    campaign.begin(0, 1, "a check")
+    page = page_of(study)
+    assert page.table("Results") == [
+        ["trial", "alternative", "test", "result"],
+        ["T1", "a", "assay", "4"],
+        ["T2", "b", "docking", "-9.5"],
+        ["T3", "b", "assay", "6"],
+    ]
+    assert page.table("Pending")[1] == ["T4", "a", "docking", "a check"]
+    assert "201: assay 2 results (200), docking 1 result (1)" in page.source

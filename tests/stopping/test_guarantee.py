@@ -6,6 +6,7 @@ from scipy import integrate, stats
 
 from nextbest import Above, InputError, Study, Top, select
 from nextbest.stopping.evidence import BoundedEvidence, NormalEvidence
+from nextbest.stopping.guarantee import Guarantee
 from nextbest.stopping.kn import h_squared
 
 
@@ -156,3 +157,15 @@ def test_kn_reproduces_its_reference_figures():
     results = [guaranteed([0.5] + [0] * 9, seed, confidence=0.95, policy="kn") for seed in range(200)]
     assert np.mean([result.n_observations for result in results]) == pytest.approx(326.5, abs=15)
     assert np.mean([result.best == 0 for result in results]) == pytest.approx(0.968, abs=0.035)
+
+
+def test_a_run_that_has_stopped_does_not_review_its_results_again(monkeypatch):
+    review, reviewed = Guarantee.review, []
+
+    def counting(rule, *arguments):
+        reviewed.append(rule)
+        return review(rule, *arguments)
+
+    monkeypatch.setattr(Guarantee, "review", counting)
+    assert select(lambda x, rng: rng.normal(x), 3, confidence=0.9, tolerance=1, seed=1).guarantee_reached
+    assert len(set(reviewed)) == 1

@@ -51,6 +51,7 @@ def done(study):
         ({"tests": TESTS, "prior": Prior(0, 1)}, "prior is learnt"),
         ({"tests": TESTS, "confidence": 0.9, "tolerance": 1}, "Give a budget"),
         ({"tests": TESTS, "policy": "OCBA"}, "cannot choose among tests"),
+        ({"tests": TESTS, "policy": "guarded-ocba"}, "cannot choose among tests"),
         ({"tests": TESTS, "confidence": 0.9, "tolerance": 1, "policy": "kn"}, "Use 'auto'"),
     ],
 )
@@ -69,7 +70,8 @@ def test_the_main_test_is_the_dearest_real_one_even_by_a_column(tmp_path):
     assert (trial.test, trial.cost, study.campaign.alternatives.features) == ("slow", 70, [])
 
 
-def test_replicates_and_seeds_are_by_test(study, tmp_path):
+def test_replicates_and_seeds_are_by_test(tmp_path):
+    study = Study(["a", "b", "c"], tests=TESTS, seed=1, common_random_numbers=True, path=tmp_path / "lab.db")
     trials = asked(study, (0, 0), (0, 1), (0, 1), (1, 1), (0, 2))
     assert [trial.test for trial in trials] == ["assay", "docking", "docking", "docking", "FEP"]
     assert [trial.replicate for trial in trials] == [False, False, True, False, False]

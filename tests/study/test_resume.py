@@ -198,3 +198,12 @@ def test_a_run_stops_rather_than_share_its_file(tmp_path):
         select(meddling, 3, budget=5, path=tmp_path / "r.db")
     with closing(sqlite3.connect(tmp_path / "r.db")) as db:
         assert db.execute("SELECT kind FROM log").fetchall() == [("ask",), ("observe",)]
+
+
+def test_adding_an_exact_alternative_ends_the_sharing_of_noise_as_on_reopening(tmp_path):
+    study = Study([{"id": "a", "sd": 1}, {"id": "b", "sd": 1}], noise_sd="sd", seed=1, path=tmp_path / "lab.db")
+    study.tell(study.ask(), 1.0)
+    study.add([{"id": "c", "sd": 0}])
+    study.tell(study.ask(), 2.0)
+    for each in (study, Study.open(tmp_path / "lab.db")):
+        assert not each.campaign.search.history.seeded.any()

@@ -260,32 +260,6 @@ def test_alternatives_and_numpy_values_round_trip(tmp_path, alternatives):
     assert Study.open(tmp_path / "s.db").observe(alternatives[1], np.int8(1)).replicate
 
 
-def test_status_explains_a_lucky_result_and_what_more_would_gain():
-    study = Study(["steady", "lucky", "poor"], prior=Prior(0, 1), noise_sd=3)
-    for name, value in [("steady", 2.0)] * 20 + [("lucky", 5.0)]:
-        study.observe(name, value)
-    status = study.status(4)
-    assert status.result.best == "steady"
-    assert status.why_not_best_result.startswith("The best single result, 5, is from lucky, but with 1 result")
-    assert 0 < status.expected_gain < study.status(100).expected_gain <= status.result.expected_loss
-
-
-def test_expected_gain_of_one_trial_is_the_knowledge_gradient():
-    study = Study(2, prior=Prior([0, 0], [2, 0]), noise_sd=1)
-    assert study.expected_gain(1) == pytest.approx(4 / math.sqrt(5) / math.sqrt(2 * math.pi), rel=0.03)
-
-
-@pytest.mark.parametrize("values", [[], [1.0], [1.0, 1.0], [1.0, 2.0]])
-def test_status_works_from_the_start(values):
-    study = Study(NAMES)
-    for name, value in zip(NAMES, values, strict=False):
-        study.observe(name, value)
-    status = study.status()
-    assert status.n_unmeasured == 5 - len(values)
-    assert "nan" not in str(status)
-    assert study.expected_gain(3) >= 0
-
-
 @pytest.mark.parametrize("stored", [False, True])
 def test_threads_can_share_a_study(tmp_path, stored):
     study = begun(tmp_path / "s.db" if stored else None)

@@ -111,5 +111,3 @@ def test_extended(save):
     assert (len(first), Table.from_json(both.to_json()).place(1)) == (1, "row 2 of more.csv")
     with pytest.raises(InputError, match="Rename it to 'temp'"):
         first.extended(read_table([{"name": "B", "tempp": 1}]))
-    with pytest.raises(InputError, match="no column 'temp'"):
-        first.extended(read_table([{"name": "B"}]), required=["temp"])

@@ -86,6 +86,10 @@ class Posterior(Protocol):
     def has_scale(self) -> bool:
         """False until the data or the user have said anything about the size of differences."""
 
+    @property
+    def choosable(self) -> Flags | None:
+        """Which alternatives may be chosen, unless all may. The rest are still rivals."""
+
     def interval(self, alternatives: Ints, level: float) -> tuple[Floats, Floats]: ...
     def judged_by(self, judge: Judge[Verdict]) -> Verdict: ...
 

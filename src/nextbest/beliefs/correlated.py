@@ -147,6 +147,7 @@ class JointNormal:
     sd: Floats
     factor: Floats
     has_scale: bool = True
+    choosable: Flags | None = None
 
     def interval(self, alternatives: Ints, level: float) -> tuple[Floats, Floats]:
         tails = np.array([[1 - level], [1 + level]]) / 2

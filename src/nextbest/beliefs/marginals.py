@@ -8,7 +8,7 @@ import numpy as np
 
 from nextbest.beliefs.base import Judge
 from nextbest.beliefs.tail import Tail
-from nextbest.numerics.arrays import Floats, Ints
+from nextbest.numerics.arrays import Flags, Floats, Ints
 
 Verdict = TypeVar("Verdict")
 
@@ -55,6 +55,7 @@ class Marginals:
     has_scale: bool
     common_dof: float = math.inf
     tail: Tail | None = None
+    choosable: Flags | None = None
 
     @property
     def sd(self) -> Floats:

@@ -11,6 +11,7 @@ from nextbest.beliefs.sharing import new_sharing
 from nextbest.beliefs.tail import FEWEST_FOR_TAIL, Tail
 from nextbest.beliefs.tally import new_tally
 from nextbest.numerics.arrays import Flags, Floats
+from nextbest.numerics.jit import kernel
 
 _REPEATS_OF_A_GUESS = 5  # before the size of identical results is taken as a scale
 _REPEATS_OF_A_CONSTANT = 30  # before they are taken to have no noise
@@ -94,15 +95,20 @@ class NormalModel:
         return Marginals(Student(), mean, own, common, belief.dof, has_scale, common_dof, self._tail(belief))
 
     def _tail(self, belief: Normal) -> Tail | None:
-        fit, tally, given = belief.pool.fit, belief.tally, belief.given
+        fit = belief.pool.fit
         if not self.learns_prior or fit[pooling.ROWS] < FEWEST_FOR_TAIL or not fit[pooling.HAS_SCALE]:
             return None
-        with np.errstate(divide="ignore", invalid="ignore"):
-            error = 1 / (np.where(tally.observed > 0, tally.observed / belief.noise, 0.0) + given.stated_precision)
-            share = np.where(given.stated_precision > 0, given.stated_precision * error, 0.0)
-        average = tally.average + share * (given.stated_average - tally.average)
+        average, error = np.empty((2, self.size))
+        _fill_evidence(belief, average, error)
         vague = belief.variance > _VAGUE * belief.prior_variance
         return Tail(fit[pooling.CENTRE], np.sqrt(fit[pooling.SPREAD]), average, error, vague)
 
     def covariance(self, belief: Normal) -> Floats:
         return np.diag(belief.variance)
+
+
+@kernel
+def _fill_evidence(belief: Normal, average: Floats, error: Floats) -> None:
+    for alternative in range(len(average)):
+        average[alternative], precision = belief.evidence(alternative, belief.own_noise[alternative])
+        error[alternative] = 1.0 / precision if precision else np.inf

@@ -63,10 +63,8 @@ def stated_problem(options: Mapping[str, Any]) -> "Problem":
 
     keywords = {name: options[name] for name in _AS_GIVEN if options.get(name) is not None}
     keywords["tests"] = stated_tests(options.get("tests"))
-    trip, ways = (
-        options.get("route"),
-        {name: options[name] for name in ("undirected", "longest", "nodes") if options.get(name)},
-    )
+    trip = options.get("route")
+    ways = {name: options[name] for name in ("undirected", "longest", "nodes") if options.get(name)}
     if ways and not trip:
         raise InputError(f"--{next(iter(ways))} is about a route. Add --route FROM TO, or leave it out.")
     goals: dict[str, Callable[[Any], Any]] = {

@@ -103,7 +103,7 @@ def plate_summary(told: "Told") -> str:
 def _tell_one(
     study: "Study", subject: str, is_id: bool, test: str | None, result: str, sd: float | None
 ) -> tuple["Told", str]:
-    from nextbest.study.summary import trial_name
+    from nextbest.study.ledger import trial_name
     from nextbest.study.telling import find_trial, spell_result
     from nextbest.study.told import Told
 
@@ -123,7 +123,7 @@ def _tell_one(
 
 
 def _fail(study: "Study", subject: str, is_id: bool, test: str | None, reason: str) -> tuple["Told", str]:
-    from nextbest.study.summary import trial_name
+    from nextbest.study.ledger import trial_name
     from nextbest.study.telling import Waiting
     from nextbest.study.told import Told
 

@@ -41,6 +41,10 @@ class Aim(Protocol):
     def noun(self) -> str:
         """What is chosen."""
 
+    @property
+    def has_unit_stakes(self) -> bool:
+        """Whether a unit of any mean, once past its bar, is worth a unit of the goal."""
+
     def new_goal(self, eligible: Flags) -> Goal: ...
     def choose(
         self, posterior: Posterior, eligible: Flags, counts: Ints, tolerance: float, certified: Ints | None
@@ -49,6 +53,9 @@ class Aim(Protocol):
 
     def gain(self, belief: Belief, eligible: Flags, moving: Ints, moves: Moves) -> float:
         """The average rise in the value of the best choice when the means of `moving` move."""
+
+    def prospect(self, is_chosen: bool, has_prior: bool) -> str | None:
+        """What speaks for measuring an alternative for the first time, if anything does."""
 
     def doubt(self, is_chosen: bool) -> str:
         """Why an alternative that is, or is not, part of the choice is worth measuring again."""

@@ -18,6 +18,7 @@ class CutAim:
     size: int
     floor: float
     noun: str = "alternative"
+    has_unit_stakes: bool = True
 
     def new_goal(self, eligible: Flags) -> Cut:
         return new_cut(self.size, self.floor, eligible)
@@ -25,9 +26,7 @@ class CutAim:
     def choose(
         self, posterior: Posterior, eligible: Flags, counts: Ints, tolerance: float, certified: Ints | None
     ) -> Choice:
-        """A posterior may say which alternatives are `choosable`. The rest are still rivals."""
-        choosable = getattr(posterior, "choosable", None)
-        choosable = eligible if choosable is None else choosable
+        choosable = eligible if posterior.choosable is None else posterior.choosable
         ranking = np.lexsort((counts == 0, -posterior.mean, ~choosable))
         ranking = ranking[eligible[ranking]]
         chosen, leaders = np.zeros(len(counts), np.bool_), ranking[: self.size]
@@ -55,6 +54,9 @@ class CutAim:
         places = min(places, int(np.isfinite(means[0]).sum()))
         totals = np.partition(means, -places, axis=1)[:, -places:].sum(axis=1)
         return float((totals[1:] - totals[0]).mean())
+
+    def prospect(self, is_chosen: bool, has_prior: bool) -> str | None:
+        return "expected to do well" if is_chosen and has_prior else None
 
     def doubt(self, is_chosen: bool) -> str:
         if is_chosen:

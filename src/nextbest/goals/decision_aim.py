@@ -33,6 +33,7 @@ class DecisionAim:
     payoffs: Callable[[Floats], Floats]  # from rows of true values to rows of payoffs
     names: Sequence[Any] | None
     noun: str = "decision"
+    has_unit_stakes: bool = False
 
     def new_goal(self, eligible: Flags) -> Goal:
         if isinstance(self.payoffs, Linear):
@@ -72,6 +73,9 @@ class DecisionAim:
             truths = (np.where(is_signed & ((mean + doubt) * near <= 0), near, mean + doubt) for mean in means)
             values = np.array([self.payoffs(rows).mean(axis=0) for rows in truths])
         return float((values.max(axis=1) - values[:, values.mean(axis=0).argmax()]).mean())
+
+    def prospect(self, is_chosen: bool, has_prior: bool) -> str | None:
+        return None
 
     def doubt(self, is_chosen: bool) -> str:
         return "could still change the decision"

@@ -31,6 +31,7 @@ class RouteAim:
     head: Ints
     notes: Sequence[str] = ()
     noun: str = "route"
+    has_unit_stakes: bool = True
 
     def new_goal(self, eligible: Flags) -> Routing:
         return new_routing(self.network, eligible)
@@ -79,6 +80,9 @@ class RouteAim:
         return float(
             (costs[:, goal.survey.is_used[near]].sum(axis=1) - _cheapest(part_of(self.network, places), costs)).mean()
         )
+
+    def prospect(self, is_chosen: bool, has_prior: bool) -> str | None:
+        return self.doubt(is_chosen)
 
     def doubt(self, is_chosen: bool) -> str:
         return "on the current route" if is_chosen else "on a rival route"

@@ -40,7 +40,7 @@ def draws_of(belief: Belief, count: int) -> Floats:
     return truths
 
 
-@dataclass
+@dataclass(repr=False)
 class Simulated:
     payoffs: Callable[[Floats], Floats]  # from rows of true values to rows of payoffs
     eligible: Flags

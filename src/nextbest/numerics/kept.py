@@ -3,10 +3,12 @@
 import logging
 import os
 import tempfile
+import zlib
 from contextlib import suppress
+from io import BytesIO
 from pathlib import Path
 from typing import Any
-from zipfile import BadZipFile
+from zipfile import BadZipFile, ZipFile
 
 import numpy as np
 
@@ -24,9 +26,10 @@ def folder() -> Path:
 def load(name: str) -> dict[str, Any] | None:
     """None if they are missing or damaged."""
     try:
-        with (folder() / f"{name}.npz").open("rb") as file, np.load(file) as arrays:
-            return dict(arrays)
-    except (OSError, ValueError, EOFError, NotImplementedError, BadZipFile):
+        with ZipFile(folder() / f"{name}.npz") as file:
+            # Reading a member whole checks its checksum before NumPy tries to make sense of it.
+            return {Path(member).stem: np.load(BytesIO(file.read(member))) for member in file.namelist()}
+    except (OSError, ValueError, EOFError, RuntimeError, BadZipFile, zlib.error):
         return None
 
 

@@ -13,6 +13,7 @@ from nextbest.report.section import Chart, Section, Table, Text
 from nextbest.study import display
 from nextbest.study.result import Option, Standing
 
+HOW_TO_READ = "Each dot is an estimate, and its line is a 95% interval for the true value."
 _ROWS, _LEADERS, _FEWEST_RIVALS = 12, 3, 5
 
 
@@ -29,7 +30,7 @@ def contenders(findings: Findings) -> Section:
         numeric=range(2, len(STANDING_HEADER) + 1),
         marked=(places < chosen).tolist(),
     )
-    text = "Each dot is an estimate, and its line is a 95% interval for the true value."
+    text = HOW_TO_READ
     if not any(0 < standing.high - standing.low < np.inf for standing in standings):
         text = "Each dot is an alternative's value, as far as it is known."
     if places[-1] >= len(places):

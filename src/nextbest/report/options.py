@@ -5,7 +5,7 @@ from functools import partial
 import numpy as np
 from matplotlib.axes import Axes
 
-from nextbest.report.contenders import draw_intervals
+from nextbest.report.contenders import HOW_TO_READ, draw_intervals
 from nextbest.report.drawing import label_numbers, label_rows
 from nextbest.report.findings import STANDING_HEADER, Findings, some_of
 from nextbest.report.section import Chart, Part, Section, Table, Text
@@ -19,7 +19,7 @@ def rivals(findings: Findings) -> Section:
     if len(result.options) < 2 or not np.isfinite(result.estimate):
         return Section("The nearest rivals", [])
     header, *rows = display.option_cells(result)
-    text = "Each dot is an estimate, and its line is a 95% interval for the true value."
+    text = HOW_TO_READ
     if result.chooses == "route":
         text += " A rival is named by the stretch in which it differs. Routes share links, so their errors are alike."
     description = "Estimates and 95% intervals of the choice and its rivals, as in the table that follows."

@@ -23,9 +23,8 @@ def route_map(findings: Findings) -> Section:
     route, options, links = findings.campaign.problem.goal, findings.result.options, findings.campaign.alternatives
     if not isinstance(route, Route) or route.nodes is None or not options:
         return Section("Map", [])
-    ends = np.array([[route.nodes.get(node, (np.nan, np.nan)) for node in side] for side in ends_of(links)]).swapaxes(
-        0, 1
-    )
+    sides = [[route.nodes.get(node, (np.nan, np.nan)) for node in side] for side in ends_of(links)]
+    ends = np.array(sides).swapaxes(0, 1)
     chosen, *others = (np.array(list(map(links.index_of_id, option.ids))) for option in options)
     rivals = np.setdiff1d(np.concatenate([chosen, *others]), chosen)
     measured = np.flatnonzero(findings.standings.counts)

@@ -9,8 +9,7 @@ from nextbest.report.section import Part, Section, Table, Text
 from nextbest.report.text import without_folders
 from nextbest.report.timeline import timeline
 from nextbest.study.display import counted, figure
-from nextbest.study.ledger import DONE, STATUS_NAMES, Ledger
-from nextbest.study.summary import trial_name
+from nextbest.study.ledger import DONE, STATUS_NAMES, Ledger, trial_name
 
 _MOST_RESULTS, _MOST_OTHERS = 200, 100
 _TYPED_DIGITS = 8
@@ -20,11 +19,10 @@ def trials(findings: Findings) -> Section:
     ledger = findings.campaign.ledger
     if not len(ledger):
         return Section("The results", [])
-    withdrawn = ledger.withdrawn
-    parts: list[Part] = [Text(_tally(ledger, withdrawn))]
+    parts: list[Part] = [Text(_tally(ledger))]
     if len(real := ledger.real):
-        parts.append(timeline(findings, [trial for trial in withdrawn if trial in real]))
-    tables = _tables(findings, withdrawn)
+        parts.append(timeline(findings, [trial for trial in ledger.withdrawn if trial in real]))
+    tables = _tables(findings)
     parts += tables
     if any(any(table.marked) for table in tables):
         parts.append(Text("Rows in bold are of chosen alternatives.", "aside"))
@@ -33,16 +31,16 @@ def trials(findings: Findings) -> Section:
     return Section("The results", parts)
 
 
-def _tally(ledger: Ledger, withdrawn: dict[int, list[float]]) -> str:
+def _tally(ledger: Ledger) -> str:
     counts = {name: ledger.status.count(status) for status, name in enumerate(STATUS_NAMES)}
     states = ", ".join(f"{count:,} {name}" for name, count in counts.items() if count)
     text = counted(len(ledger), "trial") + (
         ", with none pending or failed." if counts["done"] == len(ledger) else f": {states}."
     )
-    return text + f" Corrected or retracted: {len(withdrawn):,}." * bool(withdrawn)
+    return text + f" Corrected or retracted: {len(ledger.withdrawn):,}." * bool(ledger.withdrawn)
 
 
-def _tables(findings: Findings, withdrawn: dict[int, list[float]]) -> list[Table]:
+def _tables(findings: Findings) -> list[Table]:
     ledger, alternatives = findings.campaign.ledger, findings.campaign.alternatives
     tests, told = findings.campaign.problem.tests, ledger.told
     values, of_test = np.array(ledger.value)[told], np.array(ledger.test)[told]
@@ -65,7 +63,7 @@ def _tables(findings: Findings, withdrawn: dict[int, list[float]]) -> list[Table
         )
 
     def was(trial: int) -> str:
-        return "; ".join(number(trial, value) for value in withdrawn[trial]) or "failed"
+        return "; ".join(number(trial, value) for value in ledger.withdrawn[trial]) or "failed"
 
     def table(title: str, listed: Sequence[int], columns: dict[str, Callable[[int], str]], most: int) -> Table:
         latest = listed[-most:]
@@ -84,7 +82,7 @@ def _tables(findings: Findings, withdrawn: dict[int, list[float]]) -> list[Table
     tables = [
         table("Pending", ledger.pending, {"why": lambda trial: ledger.notes.get(trial, "")}, _MOST_OTHERS),
         table("Failed", list(ledger.errors), {"error": lambda t: without_folders(ledger.errors[t])}, _MOST_OTHERS),
-        table("Corrected or retracted", list(withdrawn), {"was": was, "now": now}, _MOST_OTHERS),
+        table("Corrected or retracted", list(ledger.withdrawn), {"was": was, "now": now}, _MOST_OTHERS),
         table("Results", ledger.order, {"result" + " ± standard error" * bool(ledger.sd): now}, _MOST_RESULTS),
     ]
     return [table for table in tables if table.rows]

@@ -45,11 +45,6 @@ class Command:
         if is_whole_line or self._template.is_fixed(0):
             _check_program(argv[0])
 
-    @property
-    def uses_seed(self) -> bool:
-        """Whether the program is told the seed."""
-        return self._template.uses_seed
-
     def __call__(self, alternative: Mapping[str, object] | tuple[Mapping[str, object], str], seed: int) -> float:
         cells = {**alternative[0], "test": alternative[1]} if isinstance(alternative, tuple) else alternative
         argv = self._template.fill(cells, seed)

@@ -34,10 +34,6 @@ class Template:
                         f" The placeholders are {known}. If it is part of a script, put the script in a file."
                     )
 
-    @property
-    def uses_seed(self) -> bool:
-        return self.uses(_SEED)
-
     def uses(self, column: str) -> bool:
         return column in self._columns.values()
 

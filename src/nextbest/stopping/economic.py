@@ -51,7 +51,7 @@ def _is_worth_going_on(belief: Belief, goal: Goal, barred: Flags, cost: float, h
 class Economic:
     model: Model
     cost: float
-    has_boundary: bool = True  # it assumes that a unit of any mean is worth a unit of the goal
+    has_boundary: bool = True  # it applies only to a goal with unit stakes
 
     def patience(self) -> float:
         return math.inf
@@ -67,8 +67,5 @@ class Economic:
         if not math.isnan(history.offset[0]) and history.extent[1] < _FEWEST_SHARED:
             need[goal.edge()[0]] = _FEWEST_SHARED * (not barred[goal.edge()[0]])
             return None
-        return (
-            None
-            if _is_worth_going_on(belief, goal, barred, self.cost, self.has_boundary)
-            else Stop("not worth the cost")
-        )
+        is_worth_it = _is_worth_going_on(belief, goal, barred, self.cost, self.has_boundary)
+        return None if is_worth_it else Stop("not worth the cost")

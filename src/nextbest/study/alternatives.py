@@ -12,6 +12,7 @@ import numpy as np
 
 from nextbest.errors import InputError, nearest
 from nextbest.numerics.arrays import Floats
+from nextbest.study.items import decode, encode
 from nextbest.tables import Candidates, Table, id_text, read_candidates, read_table
 
 MOST_ALTERNATIVES = 5_000_000
@@ -21,6 +22,8 @@ _SHOWN = ("numeric feature", "categorical feature", "label", "constant")
 
 class Listed:
     """Alternatives that are any Python objects. Each is named by its text if those all differ, else by position."""
+
+    id_column: str | None = None
 
     def __init__(self, items: Sequence[Any]) -> None:
         if not 1 <= len(items) <= MOST_ALTERNATIVES:
@@ -108,7 +111,7 @@ class Listed:
         """Those from `start` on, which `from_json` joins to the others."""
         if self._is_count:
             return json.dumps({"count": len(self) - start})
-        return json.dumps({"items": [_encode(item) for item in self._items[start:]]})
+        return json.dumps({"items": [encode(item) for item in self._items[start:]]})
 
     def fingerprint(self) -> str:
         """Equal for the same alternatives, wherever they were read from."""
@@ -211,7 +214,7 @@ def from_json(*texts: str) -> Listed:
         ids = [name for part in parts for name in part["ids"]]
         return Rows(table, first["id_column"], ids, first["features"], first["shown"])
     counted = range(sum(part.get("count", 0) for part in parts))
-    items = [_decode(item) for part in parts for item in part.get("items", ())]
+    items = [decode(item) for part in parts for item in part.get("items", ())]
     return Listed([*counted, *items] if items else counted)
 
 
@@ -234,24 +237,3 @@ def _plain(item: Any) -> Any:
     if isinstance(item, tuple):
         return tuple(map(_plain, item))
     return item.item() if isinstance(item, np.generic) else item
-
-
-def _encode(item: Any) -> Any:
-    """JSON has only lists, so other containers are tagged, and come back as they were."""
-    item = item.item() if isinstance(item, np.generic) else item
-    if item is None or isinstance(item, str | int | float):
-        return item
-    if isinstance(item, np.ndarray):
-        return {"array": item.tolist()}
-    if type(item) in (list, tuple, dict):
-        return {type(item).__name__: [_encode(part) for part in (item.items() if type(item) is dict else item)]}
-    raise InputError(f"{item!r} cannot be kept in a study file. Use numbers, text, tuples, lists or dicts.")
-
-
-def _decode(item: Any) -> Any:
-    if not isinstance(item, dict):
-        return item
-    ((kind, parts),) = item.items()
-    return (
-        np.array(parts) if kind == "array" else {"list": list, "tuple": tuple, "dict": dict}[kind](map(_decode, parts))
-    )

@@ -111,13 +111,14 @@ class Campaign:
         self, *, replay: bool = False, unavailable: Sequence[int] = (), budget: float | None = None
     ) -> Search:
         """A search of its own for the caller; unless `replay`, fitted to all the results at once."""
-        search = replaying.fitted(self.problem, self._funded(self.plan, budget), self.ledger, replay, unavailable, None)
+        plan = self._funded(self.plan, budget)
+        search = replaying.fitted(self.problem, plan, self.ledger, replay=replay, unavailable=unavailable)
         replaying.add_unfinished(search, self.ledger)
         return search
 
-    def fit(self, plan: Plan, *, first: int | None = None) -> Search:
+    def fit(self, plan: Plan, *, first: int | None = None, with_rules: bool = True) -> Search:
         """A search that knows the results, or the `first` so many, and nothing of other trials."""
-        return replaying.fitted(self.problem, self._funded(plan), self.ledger, False, (), first)
+        return replaying.fitted(self.problem, self._funded(plan), self.ledger, first=first, with_rules=with_rules)
 
     def _funded(self, plan: Plan, budget: float | None = None) -> Plan:
         free = spending.unasked(self.ledger, plan.menu)
@@ -198,7 +199,7 @@ class Campaign:
                 self._tell(search, event.trial, event.kind == "tell")
 
     def _forget_alternatives(self) -> None:
-        for name in ("alternatives", "plan", "menu"):
+        for name in ("alternatives", "plan", "menu", "_learns_sharing"):
             vars(self).pop(name, None)
 
     def catch_up(self) -> None:

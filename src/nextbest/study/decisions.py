@@ -143,15 +143,12 @@ def _weights(goal: Decision, alternatives: Listed) -> Floats:
                 f"The payoffs have {columns:,} columns for {len(alternatives):,} alternatives. Give one each."
             )
         return np.ascontiguousarray(goal.payoffs.T)
-    weights, folded = (
-        np.zeros((len(alternatives), len(goal.constants))),
-        {fold(name): name for name in alternatives.ids},
-    )
+    weights = np.zeros((len(alternatives), len(goal.constants)))
+    by_folded = {fold(name): name for name in alternatives.ids}
     for name, column in goal.payoffs.items():
+        known = name if alternatives.has_id(name) else by_folded.get(fold(name), name)
         try:
-            weights[alternatives.index_of_id(name if alternatives.has_id(name) else folded.get(fold(name), name))] += (
-                column
-            )
+            weights[alternatives.index_of_id(known)] += column
         except InputError as error:
             raise InputError(f"Each column of the payoffs must be named by an alternative's id. {error}") from None
     return weights

@@ -44,14 +44,20 @@ def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'s' * (count != 1)}"
 
 
+def some(names: list[str], most: int) -> str:
+    return ", ".join(names[:most]) + f" and {len(names) - most:,} more" * (len(names) > most)
+
+
+def _is_too_early(result: Result) -> bool:
+    return not result.n_observations and math.isinf(result.expected_loss)
+
+
 def headline(result: Result) -> str:
-    if not result.n_observations and math.isinf(result.expected_loss):
+    if _is_too_early(result):
         return "No results yet, so there is nothing to choose between."
     if result.options:
-        estimate, interval = _figures(result.options[0])
-        name = "the route " * (result.chooses == "route") + _abridged(result.options[0].nodes, 8 * _NODES)
-        name = name or result.options[0].name
-        return f"Choose {name}: estimated at {estimate}" + f" (95% interval {interval})" * (" to " in interval)
+        choice = result.options[0]
+        return _advice(f"the route {_abridged(choice.nodes, 8 * _NODES)}" if choice.nodes else choice.name, choice)
     if result.chooses == "route":
         return "No route is left: every one has a link that is excluded or set aside."
     if not result.chosen and not result.runners_up:
@@ -63,7 +69,11 @@ def headline(result: Result) -> str:
     if isinstance(result.best_id, list):
         names = ", ".join(result.best_id[:_LISTED]) + ", ..." * (len(result.chosen) > _LISTED)
         return f"Choose {counted(len(result.chosen), 'alternative')}: {names}"
-    name, estimate, interval, _ = cells(result.chosen[0])
+    return _advice(result.chosen[0].id, result.chosen[0])
+
+
+def _advice(name: str, choice: Standing | Option) -> str:
+    estimate, interval = _figures(choice)
     return f"Choose {name}: estimated at {estimate}" + f" (95% interval {interval})" * (" to " in interval)
 
 
@@ -129,7 +139,7 @@ def _abridged(nodes: list[str], most: int) -> str:
 
 def rows(result: Result) -> list[tuple[str, ...]]:
     """A header, then the choice and the runners-up. Empty before there is anything to tell."""
-    if not result.n_observations and math.isinf(result.expected_loss):
+    if _is_too_early(result):
         return []
     if result.chooses != "alternative":
         lines = option_cells(result) if result.options else []

@@ -6,10 +6,10 @@ from typing import Any
 
 from nextbest.errors import InputError
 from nextbest.study.campaign import Campaign, FilePath
-from nextbest.study.ledger import DONE, STATUS_NAMES
+from nextbest.study.ledger import DONE, STATUS_NAMES, trial_name
 from nextbest.study.plates import apart_from, holds_only, test_cells
 from nextbest.study.store import Store
-from nextbest.study.summary import summarise, trial_name
+from nextbest.study.summary import summarise
 from nextbest.tables import write_sheet
 
 Columns = dict[str, list[Any]]

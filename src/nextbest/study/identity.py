@@ -53,11 +53,7 @@ def check_same(store: Store, problem: Problem, alternatives: Listed, reading: Ca
         differences.append("it began with other alternatives" + " or results" * bool(reading and reading.results))
     if measure and store.about("measure") != measure:
         differences.append(f"it was measured {store.about('measure') or 'by hand'}")
-    if differences:
-        raise InputError(
-            f"{store.path} was made for a different problem: {'; '.join(differences)}. "
-            "Choose another path, or open it as it is with Study.open."
-        )
+    store.check_no_differences(differences)
 
 
 def describe_function(function: Any) -> str:

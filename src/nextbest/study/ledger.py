@@ -17,6 +17,10 @@ _FAILURES_IF_NEVER_WORKED = 5
 _FAILURES_IF_IT_HAS = 20
 
 
+def trial_name(trial: int) -> str:
+    return f"T{trial + 1}"
+
+
 class Ledger:
     """Its fields are columns, numbers, and containers of what JSON can hold, so that a snapshot can keep them.
 

@@ -10,7 +10,7 @@ from nextbest.beliefs.menu import Menu
 from nextbest.errors import InputError
 from nextbest.menu import Test
 from nextbest.numerics.arrays import Floats
-from nextbest.policies.catalogue import POLICIES
+from nextbest.policies.catalogue import GUARDED, POLICIES
 from nextbest.study import checks
 from nextbest.study.alternatives import Listed, Rows
 from nextbest.tables.cells import first_repeat, fold, id_text
@@ -63,7 +63,8 @@ def _check_combination(problem: "Problem") -> None:
             "With tests the prior is learnt, along with how they relate. Leave it out, "
             "and give what you expect of each alternative as a feature, or as a proxy's value."
         )
-    if isinstance(problem.policy, str) and (policy := POLICIES.get(problem.policy.lower())) and not policy.pooled:
+    policy = POLICIES.get(problem.policy.removeprefix(GUARDED)) if isinstance(problem.policy, str) else None
+    if policy and not policy.pooled:
         raise InputError(f"Policy {problem.policy!r} cannot choose among tests. Use 'auto', with a budget.")
     if problem.confidence is not None:
         raise InputError(

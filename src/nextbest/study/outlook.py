@@ -17,10 +17,9 @@ def reason(search: Search, alternative: int) -> str:
         return search.why
     earlier = search.belief.tally.taken[alternative] - 1
     chosen = search.is_chosen(alternative)
-    if not earlier and search.plan.aim.noun == "route":
-        return f"not measured yet, and {search.plan.aim.doubt(chosen)}"
     if not earlier:
-        return "not measured yet" + ", and expected to do well" * (chosen and not search.plan.model.learns_prior)
+        prospect = search.plan.aim.prospect(chosen, not search.plan.model.learns_prior)
+        return f"not measured yet, and {prospect}" if prospect else "not measured yet"
     if search.in_first_stage(alternative):
         return "replicate: first stage"
     return f"replicate: {search.plan.aim.doubt(chosen)}"

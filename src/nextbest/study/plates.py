@@ -6,10 +6,9 @@ from typing import Any
 
 from nextbest.errors import InputError
 from nextbest.study.campaign import Campaign, FilePath
-from nextbest.study.ledger import PENDING
+from nextbest.study.ledger import PENDING, trial_name
 from nextbest.study.sheets import read_sheet, trial_of, was_told
 from nextbest.study.spending import cost_of
-from nextbest.study.summary import trial_name
 from nextbest.tables import read_table, write_sheet
 from nextbest.tables.cells import fold
 

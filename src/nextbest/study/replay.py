@@ -13,11 +13,20 @@ from nextbest.study.setup import make_rules
 
 
 def fitted(
-    problem: Problem, plan: Plan, ledger: Ledger, replay: bool, unavailable: Sequence[int], first: int | None
+    problem: Problem,
+    plan: Plan,
+    ledger: Ledger,
+    *,
+    replay: bool = False,
+    unavailable: Sequence[int] = (),
+    first: int | None = None,
+    with_rules: bool = True,
 ) -> Search:
+    """A search that knows the results, or the `first` so many. With `replay`, as if they had come one by one."""
+    rules = make_rules(problem, plan) if with_rules else []
     set_aside = sorted(ledger.set_aside, key=ledger.given_up.__getitem__)
     eligible = ~ledger.flags([*ledger.excluded, *([] if replay else set_aside)])
-    search = start_search(plan, make_rules(problem, plan), eligible, ledger.flags([*ledger.given_up, *unavailable]))
+    search = start_search(plan, rules, eligible, ledger.flags([*ledger.given_up, *unavailable]))
     told = ledger.told[:first]
     stated = np.zeros(len(ledger))
     stated[list(ledger.sd)] = np.square(list(ledger.sd.values()))

@@ -26,9 +26,9 @@ def make_plan(problem: Problem, alternatives: Listed, budget: float = math.inf) 
     if kind := kind_of(problem.goal):
         model, aim = kind.parts(problem, alternatives)
         return Plan(model, find_policy(named, kind.POLICIES), 1, -math.inf, seed, budget, own_aim=aim)
-    places = (
-        size if isinstance(problem.goal, Above) else int(problem.goal.count) if isinstance(problem.goal, Top) else 1
-    )
+    places = int(problem.goal.count) if isinstance(problem.goal, Top) else 1
+    if isinstance(problem.goal, Above):
+        places = size
     if places > size:
         raise InputError(f"The goal is the top {places:,}, but there are only {size:,} alternatives.")
     if problem.policy == "kn" and size > MOST_FOR_KN:
@@ -52,7 +52,7 @@ def make_rules(problem: Problem, plan: Plan) -> list[StoppingRule]:
             binary = problem.outcome == "binary"
             rules.append(Guarantee(plan.model, plan.size, confidence, tolerance, binary=binary, steer_from=steer_from))
     if problem.observation_cost is not None:
-        rules.append(Economic(plan.model, float(problem.observation_cost), plan.aim.noun != "decision"))
+        rules.append(Economic(plan.model, float(problem.observation_cost), plan.aim.has_unit_stakes))
     return rules
 
 

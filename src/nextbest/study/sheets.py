@@ -7,8 +7,7 @@ from collections import Counter, defaultdict
 from nextbest.errors import InputError
 from nextbest.study.campaign import Campaign, FilePath
 from nextbest.study.display import counted
-from nextbest.study.ledger import DONE
-from nextbest.study.summary import trial_name
+from nextbest.study.ledger import DONE, trial_name
 from nextbest.study.telling import Waiting, check_test, check_unchanged, checked_result, find_trial, record_result
 from nextbest.study.told import Told, is_same
 from nextbest.tables import Plate, PlateRow, read_plate
@@ -23,7 +22,7 @@ _MISTAKEN_FOR_DATE = re.compile(
 
 
 def read_sheet(campaign: Campaign, path: FilePath, sheet: str | int | None = None) -> Plate:
-    id_column = getattr(campaign.alternatives, "id_column", None)
+    id_column = campaign.alternatives.id_column
     own_id = None if id_column is None or id_column.casefold() in ("trial", "result") else id_column
     return read_plate(path, value=campaign.problem.value, id=own_id, sheet=sheet, tests=campaign.problem.tests)
 

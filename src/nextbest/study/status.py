@@ -7,7 +7,7 @@ from typing import Any
 
 from nextbest.study import outlook
 from nextbest.study.campaign import Campaign
-from nextbest.study.display import counted, figure
+from nextbest.study.display import counted, figure, some
 from nextbest.study.problem import OWN_POLICY
 from nextbest.study.result import Result
 from nextbest.study.summary import summarise
@@ -36,12 +36,14 @@ class Status:
 
     def __repr__(self) -> str:
         unmeasured = f"{self.n_unmeasured:,} of {counted(self.n_alternatives, 'alternative')}"
-        waiting = [f"{trial.id} ({trial.alternative_id})" for trial in self.pending]
+        waiting = [
+            f"{trial.id} ({', '.join(filter(None, (trial.alternative_id, trial.test)))})" for trial in self.pending
+        ]
         sentences = [
             self.why_not_best_result,
             f"Without a result so far: {unmeasured}." if self.n_unmeasured else None,
-            f"Excluded: {_some(self.excluded)}." if self.excluded else None,
-            f"Pending: {_some(waiting)}." if waiting else "Nothing is pending.",
+            f"Excluded: {some(self.excluded, _NAMED)}." if self.excluded else None,
+            f"Pending: {some(waiting, _NAMED)}." if waiting else "Nothing is pending.",
             self._outlook(),
         ]
         return "\n".join([repr(self.result), "", *(textwrap.fill(text, 100) for text in sentences if text)])
@@ -82,7 +84,3 @@ def status_of(campaign: Campaign, batch: int | None) -> Status:
         batch=batch,
         expected_gain=gain,
     )
-
-
-def _some(names: list[str]) -> str:
-    return ", ".join(names[:_NAMED]) + f" and {len(names) - _NAMED:,} more" * (len(names) > _NAMED)

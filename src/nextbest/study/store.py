@@ -135,6 +135,14 @@ class Store:
             advice = f"Open it with {_OPENERS[kind]}." if kind in _OPENERS else "Upgrade nextbest to open it."
             raise InputError(f"{self.path} holds a {kind}, not a {wanted}. {advice}")
 
+    def check_no_differences(self, differences: Sequence[str]) -> None:
+        """Refuse to resume the file for a problem that differs from its own."""
+        if differences:
+            raise InputError(
+                f"{self.path} was made for a different problem: {'; '.join(differences)}. "
+                f"Choose another path, or open it as it is with {_OPENERS[self.about('kind')]}."
+            )
+
     def new_events(self) -> list[Event]:
         """The events after the first `lines_read`, which are those that this object has read or written."""
         with self._explained():

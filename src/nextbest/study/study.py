@@ -12,11 +12,13 @@ from nextbest.numerics.arrays import Floats
 from nextbest.study import adding, export, outlook, plates, sheets, telling
 from nextbest.study.asking import AskOptions, batch_size, most_trials, suggest, why_no_more
 from nextbest.study.campaign import Campaign, FilePath
-from nextbest.study.ledger import DONE, FAILED, PENDING, STATUS_NAMES, Event
+from nextbest.study.closing import Closing
+from nextbest.study.ledger import DONE, FAILED, PENDING, STATUS_NAMES, Event, trial_name
 from nextbest.study.problem import Problem
 from nextbest.study.result import Result
 from nextbest.study.status import Status, status_of
-from nextbest.study.summary import summarise, trial_name
+from nextbest.study.store import Store
+from nextbest.study.summary import summarise
 from nextbest.study.telling import checked_result, find_trial, record_result
 from nextbest.study.told import Told
 from nextbest.study.trial import Trial, view
@@ -25,7 +27,7 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 
-class Study:
+class Study(Closing):
     """A search for the best of some alternatives, measured by you.
 
     >>> study = Study(["a", "b", "c"], noise_sd=0, seed=1)
@@ -234,16 +236,9 @@ class Study:
 
         return charts(self.campaign, self.result())
 
-    def close(self) -> None:
-        """Let go of the file. Everything is already saved."""
-        if self.campaign.store:
-            self.campaign.store.close()
-
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(self, *error: object) -> None:
-        self.close()
+    @property
+    def _store(self) -> Store | None:
+        return self.campaign.store
 
     @contextmanager
     def _looking(self) -> Iterator[Campaign]:

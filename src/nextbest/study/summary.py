@@ -12,17 +12,13 @@ from nextbest.stopping.base import Stop
 from nextbest.study import spending
 from nextbest.study.alternatives import Listed
 from nextbest.study.campaign import Campaign
-from nextbest.study.display import counted
-from nextbest.study.ledger import PENDING
+from nextbest.study.display import counted, some
+from nextbest.study.ledger import PENDING, trial_name
 from nextbest.study.result import Failure, Option, Result, Standing
 
 _RUNNERS_UP = 5
 _NAMED = 5
 _CLEARLY_WORSE = 3.0  # posterior standard deviations beyond the tolerance
-
-
-def trial_name(trial: int) -> str:
-    return f"T{trial + 1}"
 
 
 @dataclass(frozen=True)
@@ -74,7 +70,7 @@ class Verdict(Choice):
 def decide(campaign: Campaign, *, stop: Stop | None = None, first: int | None = None) -> Verdict:
     """Decide on all the results, or on the `first` so many. Classical policies too get the pooled posterior."""
     plan = replace(campaign.plan, policy=replace(campaign.plan.policy, pooled=True))
-    search = campaign.fit(plan, first=first)
+    search = campaign.fit(plan, first=first, with_rules=stop is None)
     stop, eligible, counts = stop or search.stop, search.goal.eligible, search.counts()
     posterior = search.posterior()
     tolerance = float(campaign.problem.tolerance or 0.0)
@@ -85,10 +81,10 @@ def decide(campaign: Campaign, *, stop: Stop | None = None, first: int | None = 
 def summarise(campaign: Campaign, stop: Stop | None = None) -> Result:
     """`stop` is why a run ended. Without it, the stopping rules are asked."""
     problem, ledger, alternatives = campaign.problem, campaign.ledger, campaign.alternatives
-    decision = decide(campaign, stop=stop)
-    standings = Standings(alternatives, decision.posterior, problem.sign, decision.counts, decision.chosen)
-    places = int(decision.chosen.sum())
-    chosen, runners_up = standings.of(decision.ranking[:places]), standings.of(decision.ranking[places:][:_RUNNERS_UP])
+    verdict = decide(campaign, stop=stop)
+    standings = Standings(alternatives, verdict.posterior, problem.sign, verdict.counts, verdict.chosen)
+    places = int(verdict.chosen.sum())
+    chosen, runners_up = standings.of(verdict.ranking[:places]), standings.of(verdict.ranking[places:][:_RUNNERS_UP])
     answer: dict[str, Any] = {
         "best": [standing.alternative for standing in chosen],
         "best_id": [standing.id for standing in chosen],
@@ -98,19 +94,19 @@ def summarise(campaign: Campaign, stop: Stop | None = None) -> Result:
     if problem.goal is None:
         nothing = {"estimate": problem.fallback, "interval": (problem.fallback, problem.fallback)}
         answer = {name: values[0] if values else nothing.get(name) for name, values in answer.items()}
-    options = [_option(whole, standings) for whole in decision.wholes]
+    options = [_option(whole, standings) for whole in verdict.wholes]
     if options:
         answer |= {"estimate": options[0].estimate, "interval": (options[0].low, options[0].high)}
-        if decision.wholes[0].members is None:
-            answer |= {"best": decision.wholes[0].label, "best_id": options[0].name}
+        if verdict.wholes[0].members is None:
+            answer |= {"best": verdict.wholes[0].label, "best_id": options[0].name}
     failures = [
         Failure(trial_name(trial), alternatives.id(ledger.alternative[trial]), error)
         for trial, error in ledger.errors.items()
     ]
-    reason, notes = _stop_and_notes(campaign, decision, failures)
+    reason, notes = _stop_and_notes(campaign, verdict, failures)
     return Result(
         **answer,
-        **vars(decision.odds),
+        **vars(verdict.odds),
         chosen=chosen,
         runners_up=runners_up,
         n_observations=len(ledger.order),
@@ -121,7 +117,7 @@ def summarise(campaign: Campaign, stop: Stop | None = None) -> Result:
         guarantee_reached=None if problem.confidence is None else reason == "confidence",
         confidence=problem.confidence,
         tolerance=float(problem.tolerance or 0.0),
-        notes=[*notes, *decision.notes],
+        notes=[*notes, *verdict.notes],
         seed=problem.seed or 0,
         columns=standings,
         cost=spending.total(ledger, campaign.plan.menu),
@@ -142,11 +138,11 @@ def _option(whole: Whole, standings: Standings) -> Option:
     return Option(" → ".join(whole.label), whole.label, ids, estimate, low, high, whole.probability_best)
 
 
-def _stop_and_notes(campaign: Campaign, decision: Verdict, failures: list[Failure]) -> tuple[str | None, list[str]]:
-    ledger, stop = campaign.ledger, decision.stop
+def _stop_and_notes(campaign: Campaign, verdict: Verdict, failures: list[Failure]) -> tuple[str | None, list[str]]:
+    ledger, stop = campaign.ledger, verdict.stop
     reason, notes = (stop.reason, [stop.note] * bool(stop.note)) if stop else (None, [])
-    open_to_measure = decision.ranking[~ledger.flags(ledger.given_up)[decision.ranking]]
-    if reason is None and (campaign.plan.model.exact & (decision.counts > 0))[open_to_measure].all():
+    open_to_measure = verdict.ranking[~ledger.flags(ledger.given_up)[verdict.ranking]]
+    if reason is None and (campaign.plan.model.exact & (verdict.counts > 0))[open_to_measure].all():
         reason = "exhausted"
     if failures:
         first = failures[0]
@@ -159,29 +155,28 @@ def _stop_and_notes(campaign: Campaign, decision: Verdict, failures: list[Failur
         notes.append(f"No longer measured, after many failures in a row: {_names(campaign, dropped)}.")
     if ledger.set_aside:
         notes.append(f"Set aside, because every trial failed: {_names(campaign, ledger.set_aside)}.")
-    if campaign.problem.confidence is not None and (suspects := _failing_contenders(campaign, decision)):
+    if campaign.problem.confidence is not None and (suspects := _failing_contenders(campaign, verdict)):
         notes.append(f"Failed trials can bias the estimates of {_names(campaign, suspects)}, so there is no guarantee.")
         reason = "failures" if reason == "confidence" else reason
     return reason, notes
 
 
-def _failing_contenders(campaign: Campaign, decision: Verdict) -> list[int]:
+def _failing_contenders(campaign: Campaign, verdict: Verdict) -> list[int]:
     """Those that could be the best had their failed trials been as good as any result, for failures may hide that."""
-    ledger, mean, sd = campaign.ledger, decision.posterior.mean, decision.posterior.sd
+    ledger, mean, sd = campaign.ledger, verdict.posterior.mean, verdict.posterior.sd
     failed = np.bincount([ledger.alternative[trial] for trial in ledger.errors], minlength=len(mean))
     if not failed.any() or not len(ledger.real):
         return []
     reach = _CLEARLY_WORSE * sd
     hidden = np.maximum(
-        np.nanmax(campaign.problem.sign * np.array(ledger.value)[ledger.real]) - mean, reach * np.sqrt(decision.counts)
+        np.nanmax(campaign.problem.sign * np.array(ledger.value)[ledger.real]) - mean, reach * np.sqrt(verdict.counts)
     )
-    hopeful = mean + reach + hidden * failed / np.maximum(failed + decision.counts, 1)
-    weakest = mean[decision.chosen].min() if decision.chosen.sum() == campaign.plan.size else campaign.plan.floor
+    hopeful = mean + reach + hidden * failed / np.maximum(failed + verdict.counts, 1)
+    weakest = mean[verdict.chosen].min() if verdict.chosen.sum() == campaign.plan.size else campaign.plan.floor
     near = (failed > 0) & (hopeful + (campaign.problem.tolerance or 0.0) >= weakest)
     near[list(ledger.given_up)] = True
-    return [int(index) for index in decision.ranking[near[decision.ranking]]]
+    return [int(index) for index in verdict.ranking[near[verdict.ranking]]]
 
 
 def _names(campaign: Campaign, indices: list[int]) -> str:
-    more = f" and {len(indices) - _NAMED:,} more" * (len(indices) > _NAMED)
-    return ", ".join(map(campaign.alternatives.id, indices[:_NAMED])) + more
+    return some(list(map(campaign.alternatives.id, indices)), _NAMED)

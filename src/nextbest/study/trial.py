@@ -4,9 +4,8 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from nextbest.study.campaign import Campaign
-from nextbest.study.ledger import DONE, STATUS_NAMES
+from nextbest.study.ledger import DONE, STATUS_NAMES, trial_name
 from nextbest.study.spending import cost_of
-from nextbest.study.summary import trial_name
 from nextbest.tables.cells import is_blank
 
 

@@ -99,7 +99,7 @@ def _is_joined(cells: list[str]) -> bool:
 
 
 def _sheets(path: Path, sheet: str | int | None) -> Iterable[tuple[CellGrid, list[str]]]:
-    content = _content(path)
+    content = read_bytes(path)
     if content.startswith(SIGNATURES):
         return read_workbook(path.name, content, sheet)
     if sheet is not None:
@@ -107,7 +107,7 @@ def _sheets(path: Path, sheet: str | int | None) -> Iterable[tuple[CellGrid, lis
     return [(read_delimited(path.name, content), [])]
 
 
-def _content(path: Path) -> bytes:
+def read_bytes(path: Path) -> bytes:
     try:
         path = path.expanduser()
         if path.is_dir():

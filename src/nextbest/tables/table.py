@@ -4,7 +4,7 @@ import hashlib
 import json
 import math
 from array import array
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import date, time
 from decimal import Decimal
@@ -157,14 +157,12 @@ class Table:
         columns = {name: packed(list(map(column.__getitem__, indices))) for name, column in self.columns.items()}
         return replace(self, columns=columns, origins=self.origins_of(indices))
 
-    def extended(self, other: "Table", *, required: Iterable[str] = ()) -> "Table":
+    def extended(self, other: "Table") -> "Table":
         """Return this table followed by the rows of `other`.
 
-        Columns are matched by name in any case and order. One that either table lacks is blank there, unless it is
-        `required` of `other` or seems to be misspelt.
+        Columns are matched by name in any case and order. One that either table lacks is blank there, unless it
+        seems to be misspelt.
         """
-        for name in required:
-            other.find(name)
         matched = {self.match(name) or name: name for name in other.names}
         if len(matched) < len(other.columns):
             raise InputError(f"Two columns of {other.origin} match one of {self.origin}. Spell their names exactly.")

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from nextbest.errors import InputError
-from nextbest.tables.files import FilePath, _content
+from nextbest.tables.files import FilePath, read_bytes
 from nextbest.tables.sources import is_path
 from nextbest.tables.table import Table, packed
 
@@ -35,7 +35,7 @@ def read_tntp_nodes(path: FilePath) -> Table:
 
 
 def _text(path: FilePath) -> str:
-    content = _content(Path(path))
+    content = read_bytes(Path(path))
     return content.decode("utf-16" if content[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8-sig", "replace")
 
 

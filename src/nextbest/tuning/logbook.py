@@ -37,16 +37,13 @@ class Logbook:
         with suppress(TakenError):
             return cls.create(settings, path)
         logbook = cls.open(path)
-        was, now = (
-            logbook.settings.as_json(),
-            settings.as_json() | ({"seed": logbook.settings.seed} if any_seed else {}),
-        )
+        assert logbook.store is not None
+        was, now = logbook.settings.as_json(), settings.as_json()
+        if any_seed:
+            now["seed"] = was["seed"]
         # As text, because the order of named inputs matters.
-        if differences := [f"{name} was {was[name]!r:.60}" for name in now if str(now[name]) != str(was[name])]:
-            raise InputError(
-                f"{path} was made for a different problem: {'; '.join(differences)}. "
-                "Choose another path, or open it as it is with Tuner.open."
-            )
+        changed = [name for name in now if str(now[name]) != str(was[name])]
+        logbook.store.check_no_differences([f"{name} was {was[name]!r:.60}" for name in changed])
         return logbook
 
     @classmethod

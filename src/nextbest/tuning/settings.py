@@ -51,6 +51,7 @@ class Settings:
         checked = {name: _coefficient(name, given[name]) for name in ("curvature", "slope", "intercept")}
         noise_sd, unit_cost, start, seed = (given[name] for name in ("noise_sd", "unit_cost", "start", "seed"))
         horizon, drift = checks.whole("horizon", given["horizon"], 1), checks.flag("drift", given["drift"])
+        unmet = _unmet(checked, noise_sd, drift, horizon)
         settings = cls(
             horizon=horizon,
             space=space,
@@ -60,11 +61,11 @@ class Settings:
             drift=drift,
             start=None if start is None else space.read("start", start),
             earlier=_earlier(space, given["earlier"]),
-            policy=_policy(given["policy"], _unmet(checked, noise_sd, drift, horizon)),
+            policy=_policy(given["policy"], unmet),
             seed=secrets.randbits(32) if seed is None else checks.whole("seed", seed, 0),
             **checked,
         )
-        settings._check_together(_unmet(checked, noise_sd, drift, horizon))
+        settings._check_together(unmet)
         return settings
 
     @property

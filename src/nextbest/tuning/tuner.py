@@ -11,7 +11,8 @@ import numpy as np
 from nextbest.errors import InputError, nearest
 from nextbest.numerics.arrays import Floats
 from nextbest.prior import Prior
-from nextbest.study.store import FilePath
+from nextbest.study.closing import Closing
+from nextbest.study.store import FilePath, Store
 from nextbest.tables import is_table
 from nextbest.tuning import checks
 from nextbest.tuning.earlier import read_earlier
@@ -26,7 +27,7 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 
-class Tuner:
+class Tuner(Closing):
     """Chooses an input each period so that the total output over `horizon` periods is as large as it can be.
 
     >>> tuner = Tuner(horizon=100, bounds=(0, 320), seed=1)
@@ -127,7 +128,7 @@ class Tuner:
     @property
     def pending(self) -> list[Any]:
         """The suggested inputs that have no output yet, oldest first."""
-        return [period.input for period in self.history if period.output is None]
+        return [period.input for period in self.logbook.pending()]
 
     def ask(self) -> Any:
         """Begin a period, and return its input. It is pending until told or cancelled."""
@@ -265,16 +266,9 @@ class Tuner:
 
         return charts(self)
 
-    def close(self) -> None:
-        """Let go of the file. Everything is already saved."""
-        if self.logbook.store:
-            self.logbook.store.close()
-
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(self, *error: object) -> None:
-        self.close()
+    @property
+    def _store(self) -> Store | None:
+        return self.logbook.store
 
     def _last_input(self, evidence: Evidence) -> Floats | None:
         if self._settings.start and not self.logbook.history.ids:
