@@ -290,3 +290,58 @@ def test_a_users_policy_sees_how_neighbours_move_together():
     nextbest.select(noisy_hill, GRID, noise_sd=0.5, budget=8, batch=4, policy=policy, seed=1)
     correlations = seen[-1][100] / np.sqrt(seen[-1][100, 100] * seen[-1].diagonal())
     assert correlations[101] > 0.5 > correlations[-1]
+
+
+LINE = [{"x": step / 199} for step in range(200)]
+
+
+@pytest.mark.parametrize(("works", "best"), [(lambda x: x > 0.2, 1.0), (lambda x: x < 0.7, 0.7)])
+def test_a_region_where_trials_fail_is_learnt(works, best):
+    def simulate(design, rng):
+        return design["x"] + rng.normal(0, 0.05, 200)[round(199 * design["x"])] if works(design["x"]) else np.nan
+
+    result = nextbest.select(simulate, LINE, budget=60, seed=1)
+    assert result.n_failed < 25
+    assert result.best["x"] == pytest.approx(best, abs=0.08)
+
+
+@pytest.mark.parametrize("goal", [Above(50), Top(150), None])
+def test_neighbours_of_very_bad_results_are_known_to_be_bad(goal):
+    study, rng = Study(LINE, noise_sd=1, goal=goal, seed=1), np.random.default_rng(0)
+    for design in LINE[::4]:
+        study.observe(design, 95 * (design["x"] > 0.3) + rng.normal())
+    columns = study.result().columns()
+    assert columns["estimate"][2:40:4].max() < 40
+    assert (columns["low"][2:40:4] < 0).all()
+    assert goal != Above(50) or not columns["chosen"][:50].any()
+
+
+def test_stopping_for_cost_counts_every_test_and_waits_for_a_scale():
+    tests = [Test("long", 20), Test("short", 1)]
+    result = nextbest.select(
+        lambda d, rng, test: np.sin(5 * d["x"]) + rng.normal(0, 0.3),
+        LINE,
+        tests=tests,
+        observation_cost=10,
+        budget=300,
+        seed=1,
+    )
+    assert (result.stop_reason, result.n_observations < 30) == ("not worth the cost", True)
+    result = nextbest.select(lambda d, rng: max(d["x"] - 0.97, 0), LINE, noise_sd=0, observation_cost=1e-4, seed=1)
+    assert result.best == LINE[-1]
+
+
+def test_exact_results_go_on_while_good_alternatives_are_unmeasured():
+    result = nextbest.select(lambda d, rng: d["x"], LINE, noise_sd=0, goal=Above(0.85), observation_cost=0.02, seed=1)
+    assert len(result.best) in range(25, 31)
+
+
+def test_a_proxy_that_never_works_is_given_up():
+    tests = [Test("assay", 100, noise_sd=0), Test("dock", 1, proxy=True)]
+    result = nextbest.select(lambda d, rng, test: d["x"] / (test == "assay"), LINE, tests=tests, budget=1005, seed=1)
+    assert (result.n_failed, result.n_observations) == (5, 10)
+
+
+def test_no_success_so_far_leaves_room_for_a_rare_one():
+    result = nextbest.select(lambda d, rng: 0.0, LINE[::5], outcome="binary", budget=60, batch=20, seed=1)
+    assert result.interval[0] < result.estimate < 0.02 < result.interval[1]

@@ -11,6 +11,7 @@ from nextbest.features.fit import Fit, Tests, fit
 from nextbest.features.forecast import Forecast, threads_for
 from nextbest.features.model import FeatureModel
 from nextbest.features.others import OtherResults
+from nextbest.features.taming import Taming
 from nextbest.features.trust import trust
 from nextbest.numerics.arrays import Floats
 
@@ -18,14 +19,18 @@ from nextbest.numerics.arrays import Floats
 class Learner:
     """What it knows is fixed by `note`, however much later it is asked."""
 
-    def __init__(self, model: FeatureModel) -> None:
-        self._model = model
+    def __init__(self, model: FeatureModel, places: int, floor: float) -> None:
+        self._model, self._places, self._floor = model, places, floor
         self.others = OtherResults(model.menu, model.sources)
 
     def note(self, belief: Belief, refit: bool) -> None:
         """Take in a belief that has just been refitted without the features."""
         self._own = self._model.sites.evidence(belief)
-        self.evidence = self._model.sites.tamed(Evidence.joined([self._own, self.others.evidence()]))
+        rows = Evidence.joined([self._own, self.others.evidence()])
+        is_real = rows.source == 0
+        self.taming = Taming.of(rows.value[is_real & self._model.sites.has_penalties], self._places, self._floor)
+        self.evidence = replace(rows, value=np.where(is_real, self.taming.tamed(rows.value), rows.value))
+        self.real = self.evidence.take(is_real)
         if refit:
             self._for_fit = self.evidence
         for name in ("forecast", "is_informed", *("_fit", "trust") * refit):
@@ -51,6 +56,11 @@ class Learner:
         """Whether some source's results differ."""
         evidence = self.evidence
         return any(np.ptp(evidence.value[evidence.source == source]) for source in np.unique(evidence.source))
+
+    @property
+    def has_scale(self) -> bool:
+        """Whether results of the real outcome differ."""
+        return bool(len(self.real) and np.ptp(self.real.value))
 
     def priors(self) -> tuple[Floats, Floats]:
         """Each alternative's mean and variance, given everything but its own results from the main test."""

@@ -5,7 +5,7 @@ import numpy as np
 from nextbest.features.forecast import Forecast
 from nextbest.numerics.arrays import Floats, Ints
 
-_MOST_TRIALS = 1024  # beyond these, a trial narrows only its own alternative
+MOST_TRIALS = 1024  # beyond these, a trial narrows only its own alternative
 
 
 class Pool:
@@ -41,7 +41,7 @@ class Pool:
         """Narrow the belief as a result would, without moving its means."""
         sd = np.sqrt(max(self.variance[source, position], 0.0) + noise + 1e-6 * self._unit[source] ** 2)
         moves = np.zeros(self.variance.shape)
-        if self.trials < _MOST_TRIALS:
+        if self.trials < MOST_TRIALS:
             moves[:] = [self.covariance(source, np.array([position]), other)[0] for other in range(len(moves))]
             if self.trials == self._moves.shape[1]:
                 self._moves = np.concatenate([self._moves, np.empty_like(self._moves)], axis=1)

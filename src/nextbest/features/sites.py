@@ -21,7 +21,7 @@ from nextbest.features.evidence import STATED, Evidence
 from nextbest.numerics.arrays import Floats
 
 _ENOUGH_REPEATS = 30  # after which they alone give the noise
-_FARTHEST_BELOW = 3.0  # times the distance from the median to the best
+_LEAST_SHAPE = 0.3  # a smaller one piles nearly all of a prior on the limit itself
 _NEAREST_LIMIT = 0.1  # of the way from a limit of the outcome's range to the overall mean
 
 
@@ -30,13 +30,16 @@ class Sites(Protocol):
     def model(self) -> Model:
         """Without features."""
 
+    @property
+    def has_penalties(self) -> bool:
+        """Whether a result can be arbitrarily far below what its noise explains."""
+
     def informed(self, belief: Any) -> Any:
         """The same belief, sharing its arrays, but using the priors that it is given."""
 
     def evidence(self, belief: Any) -> Evidence:
         """Of a belief that has just been refitted."""
 
-    def tamed(self, evidence: Evidence) -> Evidence: ...
     def knows_scale(self, belief: Any) -> bool:
         """Whether the belief alone has anything to go on for the size of differences."""
 
@@ -58,6 +61,7 @@ def _rows(belief: Normal | Conjugate, error: Floats, learnt: int) -> Evidence:
 @dataclass(frozen=True)
 class NormalSites:
     model: NormalModel
+    has_penalties: bool = True
 
     def informed(self, belief: Normal) -> Normal:
         return belief._replace(pool=belief.pool._replace(learns_prior=False))
@@ -72,19 +76,6 @@ class NormalSites:
         errors, nothing = 1 / given.stated_precision[rows], np.zeros(len(rows))
         stated = Evidence(rows, rows * 0, rows * 0 + STATED, given.stated_average[rows], errors, nothing, nothing)
         return Evidence.joined([plain, stated])
-
-    def tamed(self, evidence: Evidence) -> Evidence:
-        """Draw in very bad results, such as penalties, whose size would hide the differences among the good ones."""
-        real = evidence.value[evidence.source == 0]
-        if len(real) < 4:
-            return evidence
-        middle = np.median(real)
-        reach = max(real.max() - middle, 1.5 * np.median(np.abs(real - middle)))
-        edge = middle - _FARTHEST_BELOW * reach
-        if not reach or real.min() >= edge:
-            return evidence
-        depth = np.maximum(edge - evidence.value, 0.0) / reach * (evidence.source == 0)
-        return replace(evidence, value=np.where(depth > 0, edge - reach * np.tanh(depth), evidence.value))
 
     def knows_scale(self, belief: Normal) -> bool:
         return bool(belief.pool.fit[pooling.HAS_SCALE] or not belief.variance.any())
@@ -105,6 +96,7 @@ class ConjugateSites:
     """The features see each average as normal, with the noise that the alternative's shrunken mean implies."""
 
     model: ConjugateModel
+    has_penalties: bool = False
 
     def informed(self, belief: Conjugate) -> Conjugate:
         return belief._replace(learns_prior=False)
@@ -112,21 +104,21 @@ class ConjugateSites:
     def evidence(self, belief: Conjugate) -> Evidence:
         return _rows(belief, belief.noise, STATED)
 
-    def tamed(self, evidence: Evidence) -> Evidence:
-        return evidence
-
     def knows_scale(self, belief: Conjugate) -> bool:
         return bool(self.model.outcome.family.quadratic < 0 or belief.tally.observed.any())
 
     def inform(self, belief: Conjugate, mean: Floats, variance: Floats, noise: float | None) -> None:
-        if belief.tally.observed.any():
-            family = self.model.outcome.family
-            overall = family.rough_mean(float(belief.sums.sum()), float(belief.tally.observed.sum()))
-            highest = 1 - _NEAREST_LIMIT * (1 - overall) if family.quadratic < 0 else np.inf
-            mean = np.clip(belief.sign * mean, _NEAREST_LIMIT * overall, highest)
-            belief.prior_strength[:] = np.maximum(
-                self.model.outcome.parameters(mean, variance)[0], 1 + max(family.quadratic, 0)
+        tally, family = belief.tally, self.model.outcome.family
+        if tally.observed.any() and np.ptp(tally.average[tally.observed > 0]):  # else the prior without features stands
+            overall = family.rough_mean(float(belief.sums.sum()), float(tally.observed.sum()))
+            is_binary = family.quadratic < 0
+            mean = np.clip(
+                belief.sign * mean,
+                _NEAREST_LIMIT * overall,
+                1 - _NEAREST_LIMIT * (1 - overall) if is_binary else np.inf,
             )
+            least = 2.0 if family.quadratic > 0 else _LEAST_SHAPE / (np.minimum(mean, 1 - mean) if is_binary else mean)
+            belief.prior_strength[:] = np.maximum(self.model.outcome.parameters(mean, variance)[0], least)
             belief.prior_total[:] = belief.prior_strength * mean
         belief.assume(0.0, 1.0)
 

@@ -1,6 +1,7 @@
 """A posterior under features, for reporting: each one's own distribution, and how the contenders move together."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import TypeVar, cast
 
 import numpy as np
@@ -8,7 +9,9 @@ import numpy as np
 from nextbest.beliefs.base import Belief, Judge
 from nextbest.beliefs.marginals import Marginals
 from nextbest.features.forecast import Forecast, threads_for
+from nextbest.features.learner import Learner
 from nextbest.features.model import FeatureModel
+from nextbest.features.taming import Taming
 from nextbest.goals.aim import Aim
 from nextbest.goals.base import Goal
 from nextbest.goals.odds import CutJudge
@@ -28,10 +31,12 @@ class Contenders:
     marginals: Marginals
     forecast: Forecast
     choosable: Flags | None
+    taming: Taming
+    is_measured: Flags  # the others' figures come from the forecast alone, and so are tamed
 
-    @property
+    @cached_property
     def mean(self) -> Floats:
-        return self.marginals.mean
+        return np.where(self.is_measured, self.marginals.mean, self.taming.wild(self.marginals.mean))
 
     @property
     def sd(self) -> Floats:
@@ -42,7 +47,9 @@ class Contenders:
         return self.marginals.has_scale
 
     def interval(self, alternatives: Ints, level: float) -> tuple[Floats, Floats]:
-        return self.marginals.interval(alternatives, level)
+        ends = np.array(self.marginals.interval(alternatives, level))
+        low, high = np.where(self.is_measured[alternatives], ends, self.taming.wild(ends))
+        return low, high
 
     def judged_by(self, judge: Judge[Verdict]) -> Verdict:
         """By joint draws of those within reach of the choice, or of the nearest few thousand of them."""
@@ -50,8 +57,8 @@ class Contenders:
         chosen, rivals = np.flatnonzero(judge.chosen), np.flatnonzero(judge.rivals)
         has_room = len(chosen) < judge.size
         sd = np.sqrt(self.marginals.own_variance + (self.marginals.common_variance if judge.floor > -np.inf else 0.0))
-        weakest = (self.mean - 2 * sd)[chosen].min(initial=np.inf)
-        gap = max(min(weakest, judge.floor if has_room else np.inf), judge.floor) - self.mean[rivals]
+        weakest = (self.marginals.mean - 2 * sd)[chosen].min(initial=np.inf)
+        gap = max(min(weakest, judge.floor if has_room else np.inf), judge.floor) - self.marginals.mean[rivals]
         distance = gap / np.maximum(sd[rivals], 1e-100)
         near = rivals[np.argsort(distance)][: max(int((distance < _OUT_OF_REACH).sum()), 1)]
         most = int(np.clip(_MOST_ARITHMETIC / max(self.forecast.conditioned.width, 1) ** 2, 1000, _MOST_CONTENDERS))
@@ -79,18 +86,19 @@ class Contenders:
         deviations += alone * rng.standard_normal((pairs, len(members)))
         dof = float(np.clip(np.median(self.marginals.dof[members[:_MOST_ANCHORS]]), 2.0, 1e6))
         deviations *= sd * np.sqrt(dof / rng.chisquare(dof, (pairs, 1)))
-        return np.asarray(self.mean[members] + np.concatenate([deviations, -deviations]))
+        return np.asarray(self.marginals.mean[members] + np.concatenate([deviations, -deviations]))
 
 
-def contenders_posterior(model: FeatureModel, belief: Belief, forecast: Forecast, eligible: Flags) -> Contenders:
-    real = forecast.evidence.take(forecast.evidence.source == 0)
-    marginals = model.sites.marginals(belief)
-    has_scale = bool(len(real) and np.ptp(real.value)) or model.sites.knows_scale(belief)
+def contenders_posterior(model: FeatureModel, belief: Belief, learner: Learner, eligible: Flags) -> Contenders:
+    real, marginals = learner.real, model.sites.marginals(belief)
+    has_scale = learner.has_scale or model.sites.knows_scale(belief)
     # Every scale comes from the results, so few results mean heavy tails.
     dof = np.minimum(marginals.dof, max(len(real) + real.repeats.sum() - 1, 2.0))
     is_measured = belief.tally.taken > 0
     choosable = is_measured if model.is_exact and (is_measured & eligible).any() else None
-    return Contenders(replace(marginals, has_scale=has_scale, dof=dof), forecast, choosable)
+    return Contenders(
+        replace(marginals, has_scale=has_scale, dof=dof), learner.forecast, choosable, learner.taming, is_measured
+    )
 
 
 def expected_gain(

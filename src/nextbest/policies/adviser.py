@@ -53,6 +53,7 @@ class Adviser:
     cost: Floats
     is_exact: bool  # so that only measured alternatives can be chosen
     luck: Floats
+    log_chance: Floats  # that a trial gives a result
 
     def log_rates(self, test: int, allowed: Flags, most: float, trust: float, shortlist: int | None = None) -> Floats:
         """The log gain per cost of each member under one test, with runs of up to `most`; −∞ off the shortlist.
@@ -64,17 +65,17 @@ class Adviser:
         alone, shortlist = np.empty(len(self.mean)), shortlist or SHORTLIST
         lookahead.log_values(self.mean - self.bar, self.pool.variance[0], self._main_noise, most, alone)
         if self.is_exact and not test:
-            return np.where(allowed, alone - np.log(self.cost[0]), -np.inf)
+            return np.where(allowed, alone + self.log_chance - np.log(self.cost[0]), -np.inf)
         source = self.sources[test]
         spread = np.maximum(self.pool.variance[source], 0.0) + self.noise[test]
         move = trust * np.abs(self.pool.with_real[source]) / np.sqrt(np.maximum(spread, 1e-300))
         with np.errstate(divide="ignore"):
-            promise = alone - np.log(self.cost[test]) + (2 * np.log(move / self._sd) if test else 0.0)
+            promise = alone + self.log_chance - np.log(self.cost[test]) + (2 * np.log(move / self._sd) if test else 0.0)
         listed = self._highest(promise, allowed, shortlist)
         rates = np.full(len(self.mean), -np.inf)
         if not self.is_exact:
             # A neighbour of the leader can teach much while being no threat itself.
-            listed = np.union1d(listed, self._highest(self._nearness, allowed, shortlist // 3))
+            listed = np.union1d(listed, self._highest(self.log_chance - self._nearness**2 / 2, allowed, shortlist // 3))
             for part in np.array_split(listed, len(listed) // CONTENDERS + 1):
                 rates[part] = self._correlated(test, part, most, trust) - np.log(self.cost[test, part])
         if test:
@@ -82,7 +83,7 @@ class Adviser:
             screening = np.empty(len(listed))
             lookahead.log_screening_rates(np.column_stack(columns)[listed], most, np.empty(32), screening)
             rates[listed] = np.maximum(rates[listed], screening)
-        return rates
+        return rates + self.log_chance
 
     @property
     def _main_noise(self) -> Floats:

@@ -8,6 +8,7 @@ from matplotlib.axes import Axes
 from nextbest.features import insight
 from nextbest.features.forecast import Forecast
 from nextbest.goals.contenders import Contenders
+from nextbest.numerics.arrays import Floats
 from nextbest.report.drawing import CHOSEN, FAINT, OTHER, label_numbers, label_rows
 from nextbest.report.findings import Findings
 from nextbest.report.section import Chart, Part, Section, Table, Text
@@ -22,11 +23,11 @@ def learnt(findings: Findings) -> Section:
     if not isinstance(posterior, Contenders) or np.count_nonzero(findings.standings.counts) < _FEWEST:
         return Section(_TITLE, [])
     forecast = posterior.forecast
-    return Section(_TITLE, [*_predictions(findings, forecast), *_features(forecast), *_proxies(findings, forecast)])
+    return Section(_TITLE, [*_predictions(findings, posterior), *_features(forecast), *_proxies(findings, forecast)])
 
 
-def _predictions(findings: Findings, forecast: Forecast) -> list[Part]:
-    check = insight.left_out(forecast)
+def _predictions(findings: Findings, posterior: Contenders) -> list[Part]:
+    check = insight.left_out(posterior.forecast)
     if not np.ptp(check.result):
         return []
     errors, count = check.result - check.predicted, len(check.result)
@@ -41,13 +42,16 @@ def _predictions(findings: Findings, forecast: Forecast) -> list[Part]:
     )
     if count < _FEWEST_TO_BELIEVE:
         text += " With so few results, these figures and those below are rough."
+    if np.isfinite(posterior.taming.edge):
+        text += " The error of very bad results is counted on a scale that draws them in."
+    pairs = findings.campaign.problem.sign * posterior.taming.wild(
+        np.array([check.predicted, check.result])[:, :_MOST_DOTS]
+    )
     description = "Each result against its prediction from the other results."
-    return [Text(text), Chart("predictions", description, partial(_draw_predictions, findings, check), 3.4)]
+    return [Text(text), Chart("predictions", description, partial(_draw_predictions, findings, *pairs), 3.4)]
 
 
-def _draw_predictions(findings: Findings, check: insight.LeftOut, axes: Axes) -> None:
-    sign = findings.campaign.problem.sign
-    predicted, result = sign * check.predicted[:_MOST_DOTS], sign * check.result[:_MOST_DOTS]
+def _draw_predictions(findings: Findings, predicted: Floats, result: Floats, axes: Axes) -> None:
     ends = [min(predicted.min(), result.min()), max(predicted.max(), result.max())]
     axes.plot(ends, ends, color=OTHER, linestyle="--", linewidth=1, label="perfect prediction")
     axes.plot(predicted, result, "o", color=CHOSEN, ms=4, mew=0, alpha=0.7)

@@ -4,8 +4,10 @@ from collections import Counter
 
 import numpy as np
 
-from nextbest.numerics.arrays import Floats, Ints
+from nextbest.numerics.arrays import Flags, Floats, Ints
 from nextbest.study.spending import ROUNDING
+
+_HOPELESS = 5
 
 
 class Account:
@@ -15,6 +17,7 @@ class Account:
         self.cost, self._budget = cost, budget
         self.dearest = float(cost[0].max())  # of the main trials
         self.taken = np.zeros(cost.shape, np.int32)  # results and pending trials
+        self.failed = np.zeros(cost.shape, np.int32)
         self.closed = np.zeros(cost.shape, np.bool_)  # after failing again and again
         self.spent = np.zeros(len(cost))
         self.unseen: list[tuple[int, int]] = []  # the alternative and test of trials that the learner has not seen
@@ -23,6 +26,14 @@ class Account:
     @property
     def left(self) -> float:
         return float(self._budget * ROUNDING - self.spent.sum())
+
+    @property
+    def is_broken(self) -> Flags:
+        """Per test: whether it has failed several times and never worked."""
+        waiting = np.zeros(len(self.cost), np.int64)
+        for (_, test), count in self._pending.items():
+            waiting[test] += count
+        return np.asarray((self.failed.sum(axis=1) >= _HOPELESS) & (self.taken.sum(axis=1) == waiting))
 
     def begin(self, alternative: int, test: int) -> None:
         self.taken[test, alternative] += 1
@@ -37,6 +48,7 @@ class Account:
         self.finish(alternative, test)
         self.taken[test, alternative] -= 1
         self.spent[test] -= self.cost[test, alternative] * (not failed)
+        self.failed[test, alternative] += failed
         self.closed[test, alternative] |= bar
         self.unseen.remove((alternative, test))
 

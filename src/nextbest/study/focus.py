@@ -31,7 +31,9 @@ def pool_size(learner: Learner, account: Account) -> int:
 class Focus:
     """Good until the next review, or until `catch_up` says that it is not."""
 
-    def __init__(self, model: FeatureModel, learner: Learner, account: Account, step: Step, is_open: Flags) -> None:
+    def __init__(
+        self, model: FeatureModel, learner: Learner, account: Account, step: Step, is_open: Flags, log_chance: Floats
+    ) -> None:
         self._model, self._learner, self._account = model, learner, account
         self._belief: Belief = step.belief
         self._goal, self._size, self._narrowed_by = cast(Cut, step.goal), pool_size(learner, account), 0
@@ -44,6 +46,7 @@ class Focus:
             members = np.append(members, np.flatnonzero(account.taken.any(axis=0)))
         self.members: Ints = np.union1d(members, np.array([trial[0] for trial in account.unseen], np.int64))
         self.pool, self.luck = Pool(learner.forecast, self.members), step.turn.luck[self.members]
+        self._log_chance = log_chance[self.members]
         self.catch_up()
 
     def catch_up(self) -> bool:
@@ -80,6 +83,7 @@ class Focus:
             cost=self._model.cost[:, members],
             is_exact=self._model.is_exact,
             luck=self.luck,
+            log_chance=self._log_chance,
         )
 
     @cached_property

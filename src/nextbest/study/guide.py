@@ -33,6 +33,7 @@ class Guide(NamedTuple):
     account: Account
     focus: Focus
     allowed: Flags  # a row for each test, and a column for each member of the pool
+    has_sequel: bool
 
     def advice(self) -> Advice | None:
         """None leaves the choice to the policy's own rule."""
@@ -41,7 +42,7 @@ class Guide(NamedTuple):
         if not self.plan.policy.longest_run:
             return None
         adviser = self.focus.adviser()
-        rates = self.log_rates(adviser)
+        rates = self.log_rates(adviser, self._longest_run)
         test, position = divmod(int((rates + 1e-7 * adviser.luck).argmax()), len(adviser.mean))
         if rates[test, position] == -np.inf:
             return None
@@ -53,8 +54,17 @@ class Guide(NamedTuple):
         hope = adviser.mean[position] + np.sqrt(max(adviser.pool.variance[0, position], 0.0)) / 2
         return Advice(alternative, test, "predicted to do well" if hope >= adviser.bar[position] else "could do well")
 
-    def log_rates(self, adviser: Adviser, shortlist: int | None = None) -> Floats:
-        most = min(self.plan.policy.longest_run, self.account.left / self.account.dearest)
+    def scores(self) -> Floats:
+        """Every member's best gain per cost."""
+        return np.asarray(
+            np.exp(self.log_rates(self.focus.adviser(), self._longest_run, len(self.focus.members)).max(axis=0))
+        )
+
+    @property
+    def _longest_run(self) -> float:
+        return float(min(self.plan.policy.longest_run, self.account.left / self.model.mean_cost[0]))
+
+    def log_rates(self, adviser: Adviser, most: float, shortlist: int | None = None) -> Floats:
         trusts = enumerate(self._trust())
         return np.array([adviser.log_rates(test, self.allowed[test], most, trust, shortlist) for test, trust in trusts])
 
@@ -62,8 +72,9 @@ class Guide(NamedTuple):
     def _is_opening(self) -> bool:
         if not self.model.space.columns or not self.plan.policy.first_stage:
             return False
-        opening = min(_OPENING, self.model.size, self.plan.budget / self.account.dearest / 3)
-        return bool(self.account.taken.sum() < opening) or not self.learner.is_informed
+        opening = min(_OPENING, self.model.size, self.plan.budget / self.model.mean_cost[0] / 3)
+        tried = np.count_nonzero(self.account.taken.any(axis=0) | self.account.failed.any(axis=0))
+        return bool(tried < opening) or not self.learner.is_informed
 
     def _covering(self) -> Advice | None:
         """With the cheapest test, unless that is a proxy that has used up its allowance."""
@@ -72,12 +83,16 @@ class Guide(NamedTuple):
         if not is_usable.any():
             return None
         test, members = int(np.where(is_usable, self.model.mean_cost, np.inf).argmin()), self.focus.members
-        scores = self.focus.covering.scores(self.account.taken[:, members].sum(axis=0), self.focus.pool.variance[0])
+        scores = self.focus.covering.scores(
+            (self.account.taken[:, members] + self.account.failed[:, members]).sum(axis=0), self.focus.pool.variance[0]
+        )
         return Advice(int(members[np.where(self.allowed[test], scores, -np.inf).argmax()]), test, "covers the factors")
 
     def _trust(self) -> Floats:
         """Per test: the share of its seeming worth to count on. Proxies are believed while their allowance lasts."""
-        allowance = min(_ALLOWANCE * self.plan.budget, _MOST_ALLOWED * self.model.mean_cost[0])
+        allowance = min(
+            np.inf if self.has_sequel else _ALLOWANCE * self.plan.budget, _MOST_ALLOWED * self.model.mean_cost[0]
+        )
         if self.account.spent[self.model.sources > 0].sum() < allowance:
             return np.ones(len(self.model.sources))
         return self.learner.trust[self.model.sources]
@@ -89,7 +104,7 @@ class Guide(NamedTuple):
             return None
         taken = account.taken[:, self.focus.members] > 0
         screened = np.flatnonzero(taken[is_proxy].any(axis=0) & self.allowed[0] & ~taken[0])
-        if len(screened) < _FEWEST_SCREENED or account.left < _WORTH_CONTROLS * account.dearest:
+        if len(screened) < _FEWEST_SCREENED or account.left < _WORTH_CONTROLS * self.model.mean_cost[0]:
             return None
         means = adviser.mean[screened]
         farthest = np.abs(means - self.learner.forecast.mean[account.taken[0] > 0].mean()).argmax()

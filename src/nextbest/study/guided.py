@@ -11,13 +11,17 @@ from dataclasses import replace
 import numpy as np
 
 from nextbest.beliefs.base import Belief, Posterior
+from nextbest.features.failures import log_chances_of_working
 from nextbest.features.forecast import threads_for
 from nextbest.features.learner import Learner
 from nextbest.features.model import FeatureModel
+from nextbest.features.pool import MOST_TRIALS
 from nextbest.goals.contenders import contenders_posterior, expected_gain
 from nextbest.numerics.arrays import Flags, Floats, Ints
 from nextbest.numerics.tree import NOBODY
 from nextbest.stopping.base import StoppingRule
+from nextbest.stopping.economic import Economic
+from nextbest.stopping.joint_economic import JointEconomic
 from nextbest.study.account import Account
 from nextbest.study.focus import Focus
 from nextbest.study.guide import Guide
@@ -27,17 +31,24 @@ from nextbest.study.search import Results, Search
 from nextbest.study.step import PLAN, WAIT
 from nextbest.study.timetable import Timetable
 
+_FEWEST_TO_STOP = 10  # measured alternatives
 _JOINT_RESULTS, _JOINT_REPEATS = 100, 4  # once results are mostly repeats, neighbours add little to the next choice
 
 
 class GuidedSearch(Search):
     def __init__(self, plan: Plan, rules: Sequence[StoppingRule], eligible: Flags | None, barred: Flags | None) -> None:
         assert isinstance(plan.model, FeatureModel)
-        self._model, self.learner = plan.model, Learner(plan.model)
+        self._model, self.learner = plan.model, Learner(plan.model, plan.size, plan.floor)
         self._timetable = Timetable(len(plan.model.sources))
         self._account = Account(plan.model.cost, plan.budget)
         self._priced_out = np.zeros(plan.model.size, np.bool_)  # barred only because the main test is too dear
         self._focus: Focus | None = None
+        self._doomed = np.zeros(plan.model.size, np.bool_)  # not eligible only because their trials are likely to fail
+        has_tests = len(plan.model.sources) > 1
+        rules = [
+            JointEconomic(rule, has_tests, self._log_best_gain) if isinstance(rule, Economic) else rule
+            for rule in rules
+        ]
         super().__init__(plan, rules, eligible, barred)
         self._custom = self._custom and replace(self._custom, covariance=self._covariance)
 
@@ -116,6 +127,8 @@ class GuidedSearch(Search):
 
     def _take_note(self, is_fit_due: bool, is_last: bool = True) -> None:
         self._act(WAIT, 0)
+        if self._doomed.any():
+            self._doom(np.zeros_like(self._doomed))
         self._alone.refit(self.history)
         self.learner.note(self._alone, is_fit_due)
         self._account.mark_results_seen()
@@ -150,10 +163,39 @@ class GuidedSearch(Search):
             barred |= dear
             self._act(PLAN, 0)
 
+    def _avoid_failures(self) -> Floats:
+        """Take out of the running what is likelier than not to fail. Returns each one's log chance of working."""
+        is_real, size = self._model.sources == 0, self._model.size
+        failures, real = self._account.failed[is_real].sum(axis=0), self.learner.real
+        if not (failures.any() and len(real) and self._model.space.columns):
+            return np.zeros(size)
+        results = np.bincount(real.alternative, real.repeats + 1, size).astype(np.int64)
+        log_chance = log_chances_of_working(self._model.space, results, failures)
+        self._doom(log_chance < math.log(0.5))
+        return log_chance
+
+    def _doom(self, doomed: Flags) -> None:
+        eligible = self.goal.eligible
+        eligible |= self._doomed & (~self.step.barred | self._priced_out)
+        self._doomed = doomed & eligible
+        eligible &= ~doomed
+        self._act(PLAN, 0)
+
+    def _log_best_gain(self) -> float:
+        learner, size = self.learner, self._model.size
+        if not self._is_joint:
+            return -math.inf
+        if not learner.has_scale or len(learner.real) < min(_FEWEST_TO_STOP, np.count_nonzero(~self.step.barred)):
+            return math.inf if self._timetable.results.sum() < _JOINT_RESULTS + _JOINT_REPEATS * size else -math.inf
+        with threads_for(len(learner.evidence)):
+            guide = self._guide()
+            return float(guide.log_rates(guide.focus.adviser(), math.inf).max() + math.log(self._model.mean_cost[0]))
+
     def _current_focus(self) -> Focus:
         if self._focus is None or not self._focus.catch_up():
-            is_open = ~self.step.barred | self._priced_out
-            self._focus = Focus(self._model, self.learner, self._account, self.step, is_open)
+            log_chance = self._avoid_failures()
+            is_open = (~self.step.barred | self._priced_out) & ~self._doomed
+            self._focus = Focus(self._model, self.learner, self._account, self.step, is_open, log_chance)
         return self._focus
 
     def _guide(self) -> Guide:
@@ -167,9 +209,10 @@ class GuidedSearch(Search):
             )
             is_open = (~self.step.barred[members] | self._priced_out[members]) & ~is_known[0]
             # An exact answer is among the measured, so a cheap test is of use only if the main one can follow.
-            needed = cost + cost[0] * (model.is_exact and not self.has_sequel)
+            needed = cost + cost[0] * (cost[0] <= self.plan.budget) * (model.is_exact and not self.has_sequel)
             allowed[1:] = (is_open & (needed <= account.left) & ~is_known & ~account.closed[:, members])[1:]
-        return Guide(self.plan, model, self.learner, account, focus, allowed)
+            allowed[1:][account.is_broken[1:]] = False
+        return Guide(self.plan, model, self.learner, account, focus, allowed, self.has_sequel)
 
     def _allow_for_unseen(self) -> None:
         """For policies that know only each alternative's own belief: narrow it by its neighbours' trials."""
@@ -193,8 +236,7 @@ class GuidedSearch(Search):
             scores = super().scores(batch)
             if self.plan.policy.longest_run:
                 guide, scores = self._guide(), scores / self._model.cost[0]
-                rates = guide.log_rates(guide.focus.adviser(), len(guide.focus.members))
-                scores[guide.focus.members] = np.exp(rates.max(axis=0))
+                scores[guide.focus.members] = guide.scores()
         return scores
 
     def counts(self) -> Ints:
@@ -202,12 +244,15 @@ class GuidedSearch(Search):
 
     def posterior(self) -> Posterior:
         self._learn()
-        return contenders_posterior(self._model, self.belief, self.learner.forecast, self.goal.eligible)
+        self._avoid_failures()
+        return contenders_posterior(self._model, self.belief, self.learner, self.goal.eligible)
 
     def expected_gain(self, trials: int) -> float | None:
         self._learn()
-        if not self._is_joint or not self.learner.is_informed:
-            return math.inf if self._is_joint else None
+        if not self._is_joint or len(self._account.unseen) + trials > MOST_TRIALS:
+            return None
+        if not self.learner.has_scale:
+            return math.inf
         earlier, was_taken = len(self._account.unseen), self._account.taken[0] > 0
         list(self.ask_batch(trials))
         in_hand = (was_taken, self._account.taken[0] > 0) if self._model.is_exact else None

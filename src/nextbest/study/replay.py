@@ -38,14 +38,13 @@ def fitted(
         search.load(Results._make(column[: ledger.given_up[alternative]] for column in results), replay=True)
         search.goal.eligible[alternative] = False
     search.load(results, replay=replay)
+    for trial in ledger.with_status(FAILED):
+        search.reserve(ledger.alternative[trial], ledger.test[trial])
+        _release(search, ledger, trial)
     return search
 
 
 def add_unfinished(search: Search, ledger: Ledger) -> None:
-    """Tell a search of the trials that failed, and of those that are pending."""
-    for trial in ledger.with_status(FAILED):
-        search.reserve(ledger.alternative[trial], ledger.test[trial])
-        _release(search, ledger, trial)
     for trial in ledger.pending:
         search.reserve(ledger.alternative[trial], ledger.test[trial])
 
