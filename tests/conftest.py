@@ -20,6 +20,7 @@ def shared_data():
 def interpreted(monkeypatch):
     """Run kernels as plain Python: a small problem ends long before its belief, goal and policy would compile."""
     monkeypatch.setattr(jit, "_specialised", {})
+    monkeypatch.setattr(jit, "_describe", lambda value: "")
     for name in ("specialise", "_compile"):
         monkeypatch.setattr(jit, name, lambda call, *_: inspect.unwrap(call))
     with np.errstate(all="ignore"):  # as in compiled code

@@ -170,3 +170,11 @@ def test_the_guides_examples_run(interpreted, tmp_path, monkeypatch, capsys):
     example = re.findall(r"```python\n(import nextbest\n.*?)```", page, re.DOTALL)[0]
     exec(re.sub(r"budgets=.*replications=\w+", "budgets=[10, 20], replications=2", example), {})
     assert "needed to match" in capsys.readouterr().out
+
+
+def test_the_command_guards_a_function_from_a_file(interpreted, tmp_path):
+    (own := tmp_path / "own.py").write_text("def first(belief, rng):\n    return 0\n")
+    words = f"compare {own}:first guarded-{own}:first --means 0 1 --noise-sd 0.01 --budgets 30 --replications 2 --json"
+    document = json.loads(CliRunner().invoke(app, words.split(), catch_exceptions=False).stdout)
+    assert document["policies"] == ["first", "guard(first)"]
+    assert document["scores"][1]["loss"] == 0

@@ -15,12 +15,13 @@ from nextbest.auditing.bench import Bench, Probe, Record
 from nextbest.auditing.escapes import Escape, slow_escape
 from nextbest.auditing.families import rounded
 from nextbest.auditing.replay import Trap, find_trap
-from nextbest.auditing.reproduction import name_of, reproduction
+from nextbest.auditing.reproduction import reproduction
 from nextbest.auditing.result import CLEAR, INCONCLUSIVE, TRAPPED, Audit, Witness
 from nextbest.auditing.setting import Setting, settings
 from nextbest.auditing.suspects import MANY_DRAWS, SMALL, simplified, suspects
 from nextbest.auditing.tuner import TUNERS, audit_tuner
 from nextbest.errors import InputError
+from nextbest.policies.names import name_of
 from nextbest.study import checks
 
 if TYPE_CHECKING:

@@ -8,6 +8,7 @@ import numpy as np
 
 from nextbest.auditing.setting import Setting
 from nextbest.auditing.stakes import stakes_of
+from nextbest.beliefs.conjugate import Conjugate
 from nextbest.numerics.arrays import Flags, Floats
 from nextbest.numerics.jit import specialise
 from nextbest.policies.custom import Custom
@@ -70,7 +71,7 @@ class Bench:
         tally.taken[:] = tally.observed[:] = count
         tally.average[:] = self._tally_sign * probe.average
         tally.squares[:] = count * spread**2
-        if hasattr(belief, "sums"):
+        if isinstance(belief, Conjugate):
             belief.sums[:] = count * probe.average
         for alternative in range(len(count)):
             self._reserve(belief, alternative, 0.0)  # which works its posterior out afresh

@@ -7,11 +7,8 @@ import numpy as np
 
 from nextbest.auditing.replay import Trap
 from nextbest.auditing.setting import Setting
+from nextbest.policies.names import name_of
 from nextbest.study.alternatives import Rows
-
-
-def name_of(policy: Any) -> str:
-    return policy if isinstance(policy, str) else getattr(policy, "__name__", type(policy).__name__)
 
 
 def reproduction(setting: Setting, trap: Trap) -> str:

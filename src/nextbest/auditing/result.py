@@ -6,7 +6,7 @@ from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from nextbest.errors import InputError
+from nextbest.report.destination import checked_picture
 from nextbest.tables.files import FilePath
 
 if TYPE_CHECKING:
@@ -14,7 +14,6 @@ if TYPE_CHECKING:
 
 TRAPPED, INCONCLUSIVE, CLEAR = "trapped", "inconclusive", "no violation found"
 
-_PICTURES = (".png", ".svg", ".pdf")
 _WIDTH = 100
 
 
@@ -57,10 +56,7 @@ class Audit:
     def draw(self, path: FilePath) -> Path:
         """Write `chart()` to a .png, .svg or .pdf file, and return its path."""
         target = checked_picture(path)
-        try:
-            self.chart().savefig(target, dpi=150)
-        except OSError as error:
-            raise InputError(f"{target} cannot be written ({error.strerror}). Check its folder.") from None
+        self.chart().savefig(target, dpi=150)
         return target
 
     def to_dict(self) -> dict[str, Any]:
@@ -74,11 +70,3 @@ class Audit:
         if self.reproduction is not None:
             parts += ["To see it happen:", textwrap.indent(self.reproduction, "    ")]
         return "\n\n".join([*parts, *(textwrap.fill(note, _WIDTH) for note in self.notes)])
-
-
-def checked_picture(path: FilePath) -> Path:
-    """Insisting on the suffix keeps a slip from replacing a policy or a table."""
-    target = Path(path).expanduser()
-    if target.suffix.lower() not in _PICTURES:
-        raise InputError(f"{target} cannot be a picture. Give a name that ends in {', '.join(_PICTURES)}.")
-    return target

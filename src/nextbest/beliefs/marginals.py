@@ -13,8 +13,8 @@ from nextbest.numerics.arrays import Flags, Floats, Ints
 Verdict = TypeVar("Verdict")
 
 # Gauss-Hermite's three points, over the posterior of the learnt spread.
-_DEVIATIONS = np.array([0.0, -math.sqrt(3.0), math.sqrt(3.0)])
-_WEIGHTS = np.array([4.0, 1.0, 1.0]) / 6.0
+FIT_DEVIATIONS = np.array([0.0, -math.sqrt(3.0), math.sqrt(3.0)])
+FIT_WEIGHTS = np.array([4.0, 1.0, 1.0]) / 6.0
 
 
 class Shape(Protocol):
@@ -101,14 +101,14 @@ def averaged_over_fits(belief: Learner) -> tuple[Floats, Floats, Floats]:
     The fit moves alternatives much alike. What it does to the leader counts as common, and the rest as their own.
     Leaves the belief at the likeliest fit.
     """
-    means, variances = np.empty((2, len(_WEIGHTS), len(belief.mean)))
-    for node in reversed(range(len(_WEIGHTS))):
-        belief.assume(float(_DEVIATIONS[node]), 1.0)
+    means, variances = np.empty((2, len(FIT_WEIGHTS), len(belief.mean)))
+    for node in reversed(range(len(FIT_WEIGHTS))):
+        belief.assume(float(FIT_DEVIATIONS[node]), 1.0)
         means[node], variances[node] = belief.mean, belief.variance
     shifts = means - means[0]
-    shift = _WEIGHTS @ shifts
-    mean, variance = means[0] + shift, _WEIGHTS @ variances
+    shift = FIT_WEIGHTS @ shifts
+    mean, variance = means[0] + shift, FIT_WEIGHTS @ variances
     shifts -= shift
     leader_shifts = shifts[:, np.argmax(mean), None]
-    apart = np.where(variance > 0, _WEIGHTS @ (shifts - leader_shifts) ** 2, 0.0)
-    return mean, variance + apart, np.maximum(_WEIGHTS @ shifts**2 - apart, 0.0)
+    apart = np.where(variance > 0, FIT_WEIGHTS @ (shifts - leader_shifts) ** 2, 0.0)
+    return mean, variance + apart, np.maximum(FIT_WEIGHTS @ shifts**2 - apart, 0.0)

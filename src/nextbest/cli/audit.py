@@ -44,8 +44,8 @@ def audit(
     """
     given = dict(locals())
     from nextbest import auditing
-    from nextbest.auditing.result import checked_picture
     from nextbest.auditing.setting import KEYWORDS
+    from nextbest.report.destination import checked_picture
     from nextbest.study.problem import Problem
 
     if draw:

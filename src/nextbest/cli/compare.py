@@ -66,12 +66,10 @@ def compare(
     """
     given = dict(locals())
     from nextbest import comparing
+    from nextbest.report.destination import checked_picture
     from nextbest.run.cluster import connect
-    from nextbest.run.loading import load_function
 
     if plot:
-        from nextbest.comparing.plot import checked_picture
-
         checked_picture(plot)
     if problem and means:
         raise InputError("--problem and --means each say what the truth is. Give one.")
@@ -83,7 +81,7 @@ def compare(
         if source is keywords.get("prior"):
             del keywords["prior"]
         comparison = comparing.compare(
-            [load_function(name) if ":" in name else name for name in names_in(policies, lambda word: ":" in word)],
+            [options.policy_of(name) for name in names_in(policies, lambda word: ":" in word)],
             source,
             budgets=list(map(_budget, names_in(budgets, _has_thousands))) if budgets else None,
             replications=replications,

@@ -94,4 +94,4 @@ def policy_of(name: str) -> Any:
 
     if name.startswith(GUARDED) and not Path(name.rpartition(":")[0]).is_file():
         return guard(policy_of(name.removeprefix(GUARDED)))
-    return load_function(name).load()
+    return load_function(name)

@@ -1,6 +1,5 @@
 """What `compare` returns."""
 
-import math
 from collections.abc import Callable
 from dataclasses import asdict, dataclass
 from functools import cached_property
@@ -14,6 +13,7 @@ from nextbest.comparing.worlds import Worlds, sampler
 from nextbest.errors import InputError, nearest
 from nextbest.numerics.arrays import Floats
 from nextbest.study import checks
+from nextbest.study.result import for_json
 from nextbest.study.store import FilePath
 
 if TYPE_CHECKING:
@@ -99,7 +99,7 @@ class Comparison:
         """What `--json` prints. What is infinite is None."""
         about = {"problem": self.setting.description, "n_alternatives": self.setting.scenario.size}
         about |= {name: getattr(self, name) for name in ("policies", "budgets", "replications", "seed", "tolerance")}
-        return dict(_finite(about | {"scores": list(map(asdict, self.scores)), "notes": self.notes}))
+        return dict(for_json(about | {"scores": self.scores, "notes": self.notes}))
 
     def to_frame(self) -> Any:
         """The scores as a pandas frame."""
@@ -128,11 +128,3 @@ class Comparison:
     def _world(self, replication: int) -> Worlds:
         replication = checks.whole("replication", replication, least=0, most=self.replications - 1)
         return self.setting.scenario.worlds(self.seed, 1.0, replication, 1)
-
-
-def _finite(value: Any) -> Any:
-    if isinstance(value, dict):
-        return {name: _finite(part) for name, part in value.items()}
-    if isinstance(value, list | tuple):
-        return list(map(_finite, value))
-    return None if isinstance(value, float) and not math.isfinite(value) else value

@@ -11,9 +11,10 @@ from numpy.typing import NDArray
 
 from nextbest.beliefs.base import Belief
 from nextbest.beliefs.conjugate_model import ConjugateModel
-from nextbest.beliefs.correlated import CorrelatedModel
+from nextbest.beliefs.correlated import Correlated, CorrelatedModel
 from nextbest.beliefs.history import History
-from nextbest.beliefs.marginals import _DEVIATIONS, _WEIGHTS, Learner
+from nextbest.beliefs.marginals import FIT_DEVIATIONS, FIT_WEIGHTS, Learner
+from nextbest.beliefs.normal import Normal
 from nextbest.beliefs.normal_model import NormalModel
 from nextbest.comparing.worlds import Worlds
 from nextbest.numerics.arrays import Floats, Ints
@@ -105,11 +106,11 @@ class Repeater(NamedTuple):
         """The posterior means, as `averaged_over_fits` gives them."""
         if self.learns:
             judge.refit(history)
-        for node in range(len(_WEIGHTS)):
+        for node in range(len(FIT_WEIGHTS)):
             if self.learns:
-                learner.assume(_DEVIATIONS[node], 1.0)
+                learner.assume(FIT_DEVIATIONS[node], 1.0)
             for alternative in range(len(mean)):
-                mean[alternative] += _WEIGHTS[node] * judge.mean[alternative]
+                mean[alternative] += FIT_WEIGHTS[node] * judge.mean[alternative]
 
 
 def can_compile(search: Search) -> bool:
@@ -125,15 +126,14 @@ def search_compiled(search: Search, worlds: Worlds, batch: int, seeded: bool, ca
     """Repeat a new search in each world. Returns the posterior means, and the numbers of observations."""
     model, budget, belief = search.plan.model, int(search.plan.budget), search.belief
     search.make_room(budget)
-    judge: Any = belief
-    judge = judge._replace(pooled=True) if hasattr(judge, "pooled") else judge
-    parts = Replica(
-        search.step, search.schedule, search.history, judge, _learner(judge), np.zeros(model.size, np.int64)
-    )
+    judge: Any = belief._replace(pooled=True) if isinstance(belief, Normal) else belief
+    learner = judge.alone if isinstance(judge, Correlated) else judge
+    parts = Replica(search.step, search.schedule, search.history, judge, learner, np.zeros(model.size, np.int64))
     replica, memory = _in_one_block(parts)
     learns = model.learns_prior or model.learns_noise or seeded
+    is_classical = isinstance(belief, Normal) and not belief.pooled
     # Reviews would change nothing if there is nothing to learn, or if the policy reads only sample statistics.
-    on_samples = not getattr(belief, "pooled", True) and not can_tie and search.schedule.first_stage.min() >= 3
+    on_samples = is_classical and not can_tie and search.schedule.first_stage.min() >= 3
     is_settled = not learns or (on_samples and not search.schedule.opening % batch)
     repeater = Repeater(
         budget=budget,
@@ -150,11 +150,6 @@ def search_compiled(search: Search, worlds: Worlds, batch: int, seeded: bool, ca
     )
     repeater.search_each(replica, worlds)
     return repeater.means, repeater.spent
-
-
-def _learner(belief: Any) -> Any:
-    """A correlated belief leaves the learning to an independent one."""
-    return getattr(belief, "alone", belief)
 
 
 def _leaves(value: Any) -> list[Any]:

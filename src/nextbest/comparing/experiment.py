@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable, Iterable, Mapping
-from dataclasses import fields, replace
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -14,9 +14,9 @@ from nextbest.comparing.setting import Setting, is_simulated, simulated
 from nextbest.comparing.spreading import play_all
 from nextbest.errors import InputError
 from nextbest.policies.custom import BeliefView
-from nextbest.run.loading import LoadedFunction
-from nextbest.run.select import _check_ends
-from nextbest.run.workers import _check_options
+from nextbest.policies.names import name_of
+from nextbest.run.select import check_ends
+from nextbest.run.workers import check_workers
 from nextbest.study import checks
 from nextbest.study.problem import Problem
 from nextbest.study.setup import make_plan
@@ -63,25 +63,24 @@ def compare(
     a table, a study or its file. The others are compared with the first policy. docs/comparing.md lists the keywords.
     """
     named = _named(policies)
-    _check_options(executor, jobs, None)
+    check_workers(executor, jobs, None)
     checks.whole("jobs", jobs, least=1, most=_MOST_JOBS)
     batch = checks.whole("batch", batch, least=1, most=MOST_OBSERVATIONS)
     setting = _setting(problem, alternatives, keywords | {"seed": seed}, informed)
     told = setting.problem.seeded()
-    stated = {part.name: getattr(told, part.name) for part in fields(told)}
-    problems = [Problem.of(stated | {"policy": _at_random if own == "random" else own}) for own in named.values()]
+    problems = [Problem.of(vars(told) | {"policy": _at_random if own == "random" else own}) for own in named.values()]
     limits = _budgets(budgets, setting)
     entrants = []
     for own in problems:
         if math.inf in limits:
-            _check_ends(own)
+            check_ends(own)
         plan = make_plan(own, setting.alternatives)
         if first_stage is not None:
             stage = checks.whole("first_stage", first_stage, least=0, most=MOST_OBSERVATIONS)
             plan = replace(plan, policy=replace(plan.policy, first_stage=stage))
         entrants.append(Entrant(own, plan, setting.scenario, limits, batch, told.seed or 0))
     if replications is None:
-        replications = _REPLICATIONS_WITH_FEATURES if getattr(setting.alternatives, "features", ()) else _REPLICATIONS
+        replications = _REPLICATIONS_WITH_FEATURES if setting.alternatives.features else _REPLICATIONS
     replications = checks.whole("replications", replications, least=1, most=MOST_SEARCHES // len(named) // len(limits))
     losses, observations = play_all(entrants, replications, int(jobs), executor, progress)
     if "equal" in named.values() and limits[0] < setting.scenario.size:
@@ -98,7 +97,7 @@ def _named(policies: Any) -> dict[str, Policy]:
         return {str(name): policy for name, policy in policies.items()}
     named: dict[str, Policy] = {}
     for policy in listed:
-        name = stem = _name_of(policy)
+        name = stem = name_of(policy)
         copies = 1
         while name in named:
             name = f"{stem} ({(copies := copies + 1)})"
@@ -111,12 +110,6 @@ def _at_random(belief: BeliefView, rng: np.random.Generator) -> Any:
     count = np.where(belief.available, belief.count, np.inf)
     fewest = np.flatnonzero(count == count.min())
     return fewest[rng.integers(len(fewest))]
-
-
-def _name_of(policy: Policy) -> str:
-    if isinstance(policy, LoadedFunction):
-        return policy.name
-    return policy if isinstance(policy, str) else getattr(policy, "__name__", type(policy).__name__)
 
 
 def _setting(source: Any, alternatives: Any, keywords: dict[str, Any], informed: bool) -> Setting:

@@ -2,8 +2,6 @@
 
 from functools import partial
 from itertools import cycle
-from pathlib import Path
-from tempfile import TemporaryFile
 from typing import Any
 
 import numpy as np
@@ -12,27 +10,14 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import LogLocator, NullFormatter, PercentFormatter
 
 from nextbest.comparing.comparison import Comparison
-from nextbest.errors import InputError
+from nextbest.report.destination import checked_picture
 from nextbest.report.drawing import ALERT, CHOSEN, INK, OTHER, drawn, label_numbers
 from nextbest.report.section import Chart
 from nextbest.report.text import printable, shortened
 from nextbest.study.store import FilePath
 
-_SUFFIXES = (".png", ".svg", ".pdf")
 _COLOURS = (CHOSEN, ALERT, "#2e8b57", "#8a4fb0", OTHER, "#c9a100", INK)
 _MARKERS = "osD^vP"
-
-
-def checked_picture(path: FilePath) -> Path:
-    """Insisting on the suffix keeps a slip from replacing a table or a study."""
-    target = Path(path).expanduser()
-    if target.suffix.lower() not in _SUFFIXES or target.is_dir():
-        raise InputError(f"{target} cannot be a plot. Give the name of a file that ends in {' or '.join(_SUFFIXES)}.")
-    try:
-        TemporaryFile(dir=target.parent).close()
-    except OSError as error:
-        raise InputError(f"{target} cannot be written ({error.strerror}). Check its folder.") from None
-    return target
 
 
 def plotted(comparison: Comparison, path: FilePath | None) -> Figure:

@@ -1,7 +1,7 @@
 """Replays what the user has recorded: a long table, a wide table or a study."""
 
 from contextlib import nullcontext
-from dataclasses import fields, replace
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -82,7 +82,7 @@ def _of_study(campaign: Campaign, keywords: dict[str, Any]) -> Setting:
         alternatives, ledger = campaign.alternatives, campaign.ledger
         owners, values = np.array(ledger.alternative)[ledger.told], np.array(ledger.value)[ledger.told]
         kept = ~ledger.flags(ledger.excluded)[owners]
-    own = {part.name: getattr(campaign.problem, part.name) for part in fields(Problem)}
+    own = vars(campaign.problem)
     problem = Problem.of({name: own[name] for name in own if name not in _NOT_INHERITED} | keywords)
     return _replayed(problem, alternatives, owners[kept], values[kept], None, [])
 

@@ -57,7 +57,7 @@ class Referee:
         if self._decisions:  # whose payoffs need not be linear in the means
             decision = self._decisions.choose(posterior, self._everyone, counts, 0.0, None).wholes[0].label
             return np.asarray(places == decision)
-        choosable = getattr(posterior, "choosable", None)
+        choosable = posterior.choosable
         mean = posterior.mean if choosable is None else np.where(choosable, posterior.mean, -math.inf)
         return np.asarray(self.choices(mean[None])[0])
 

@@ -15,7 +15,7 @@ import numpy as np
 from nextbest.comparing.entrant import Entrant
 from nextbest.errors import InputError
 from nextbest.numerics.arrays import Floats
-from nextbest.run.processes import _THREAD_LIMITS
+from nextbest.run.processes import THREAD_LIMITS
 
 # Decisions in one task: a fraction of a second, so that Ctrl-C is heard and workers finish together.
 _COMPILED_TASK, _STEPWISE_TASK = 500_000, 3_000
@@ -79,7 +79,7 @@ def _open_pool(stack: ExitStack, jobs: int, is_compiled: bool) -> Any:
         return stack.enter_context(ThreadPoolExecutor(jobs, thread_name_prefix="nextbest"))
     import loky
 
-    pool = loky.ProcessPoolExecutor(jobs, env={name: os.environ.get(name, "1") for name in _THREAD_LIMITS})
+    pool = loky.ProcessPoolExecutor(jobs, env={name: os.environ.get(name, "1") for name in THREAD_LIMITS})
     stack.callback(pool.shutdown, kill_workers=True)
     return pool
 

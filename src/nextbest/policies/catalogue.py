@@ -44,11 +44,11 @@ class Policy:
     function: Callable[..., Any] | None = None  # the user's own, which chooses in the built one's place
 
 
-def _local(rule: LocalRule, rescore: Rescore) -> Builder:
+def local(rule: LocalRule, rescore: Rescore) -> Builder:
     return lambda belief: ranked(rule, belief, rescore)
 
 
-def _joint(rule: JointRule) -> Builder:
+def joint(rule: JointRule) -> Builder:
     return lambda belief: scanned(rule, belief)
 
 
@@ -56,26 +56,26 @@ def _staged(rule: Callable[[Any, Any], JointRule]) -> Builder:
     return lambda belief: scanned(rule(np.zeros(len(belief.mean)), np.zeros(len(belief.mean), np.bool_)), belief)
 
 
-_KG = _local(KnowledgeGradient(), Rescore.WHEN_THE_LEAD_MOVES)
-_EQUAL = _local(Equal(), Rescore.NEVER)
+_KG = local(KnowledgeGradient(), Rescore.WHEN_THE_LEAD_MOVES)
+_EQUAL = local(Equal(), Rescore.NEVER)
 
 POLICIES = {
     "auto": Policy(
-        _local(Auto(), Rescore.SHORTLIST), in_logs=True, is_wary=True, covers_everyone=False, longest_run=math.inf
+        local(Auto(), Rescore.SHORTLIST), in_logs=True, is_wary=True, covers_everyone=False, longest_run=math.inf
     ),
     "equal": Policy(_EQUAL, first_stage=0),
-    "greedy": Policy(_local(IntervalEstimation(z=0.0), Rescore.NEVER)),
-    "ie": Policy(_local(IntervalEstimation(), Rescore.NEVER)),
-    "ei": Policy(_local(ExpectedImprovement(), Rescore.WHEN_THE_LEAD_MOVES), in_logs=True),
+    "greedy": Policy(local(IntervalEstimation(z=0.0), Rescore.NEVER)),
+    "ie": Policy(local(IntervalEstimation(), Rescore.NEVER)),
+    "ei": Policy(local(ExpectedImprovement(), Rescore.WHEN_THE_LEAD_MOVES), in_logs=True),
     "kg": Policy(_KG, in_logs=True, longest_run=1.0),
-    "kg-star": Policy(_local(KnowledgeGradientStar(), Rescore.ALWAYS), in_logs=True, longest_run=math.inf),
+    "kg-star": Policy(local(KnowledgeGradientStar(), Rescore.ALWAYS), in_logs=True, longest_run=math.inf),
     "ocba": Policy(_staged(Ocba), first_stage=5, pooled=False, only_best=True),
-    "ocba-ll": Policy(_joint(OcbaLinearLoss()), in_logs=True, first_stage=5, pooled=False, only_best=True),
+    "ocba-ll": Policy(joint(OcbaLinearLoss()), in_logs=True, first_stage=5, pooled=False, only_best=True),
     "ocba-m": Policy(_staged(OcbaM), first_stage=5, pooled=False),
     "ll-s": Policy(_staged(LinearLossStages), first_stage=5, pooled=False, only_best=True),
     "ll-1": Policy(_KG, in_logs=True, first_stage=5, pooled=False),
-    "thompson": Policy(_joint(Thompson())),
-    "top-two": Policy(_joint(TopTwo()), only_best=True),
+    "thompson": Policy(joint(Thompson())),
+    "top-two": Policy(joint(TopTwo()), only_best=True),
     "kn": Policy(_EQUAL, first_stage=0, pooled=False, only_best=True),  # its stopping rule says whom to measure
 }
 

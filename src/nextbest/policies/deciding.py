@@ -9,7 +9,8 @@ from nextbest.beliefs.base import Belief
 from nextbest.goals.base import Goal
 from nextbest.numerics.arrays import Floats
 from nextbest.numerics.jit import record
-from nextbest.policies.base import LEFT, LOWEST, Turn
+from nextbest.policies.base import LEFT, Turn
+from nextbest.policies.scanned import or_evenly
 
 
 @record
@@ -22,5 +23,4 @@ class GoalsGain(NamedTuple):
                 score = goal.log_rate_of(belief, alternative, turn.counts[LEFT])
             else:
                 score = goal.log_gain_of(belief, alternative, 1.0)
-            # With nothing to gain anywhere, a fair rule measures evenly.
-            scores[alternative] = score if score > LOWEST else LOWEST * (1.0 + 1e-7 * belief.tally.taken[alternative])
+            scores[alternative] = or_evenly(score, belief.tally.taken[alternative])

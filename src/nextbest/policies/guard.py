@@ -19,6 +19,7 @@ from nextbest.numerics.jit import record
 from nextbest.numerics.tree import NOBODY, Tree, empty_tree
 from nextbest.policies.base import Chooser, Turn
 from nextbest.policies.custom import BeliefView
+from nextbest.policies.names import name_of
 
 _LENIENCE = 2.0
 
@@ -70,7 +71,7 @@ class GuardedFunction:
 
     @property
     def __name__(self) -> str:
-        return f"guard({getattr(self.function, '__name__', type(self.function).__name__)})"
+        return f"guard({name_of(self.function)})"
 
     def __call__(self, belief: BeliefView, rng: np.random.Generator) -> Any:
         count = belief.count

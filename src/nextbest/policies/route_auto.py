@@ -22,7 +22,8 @@ from nextbest.numerics.paths import Network, Survey, new_survey, part_of, take_s
 from nextbest.numerics.special import log_add
 from nextbest.numerics.stream import Stream
 from nextbest.numerics.tree import NOBODY
-from nextbest.policies.base import LEFT, LOWEST, Turn
+from nextbest.policies.base import LEFT, Turn
+from nextbest.policies.scanned import or_evenly
 
 _CORRIDOR, _CORRIDOR_PER_LINK = 250, 8  # links at least, and for each of the route's
 _MOST_PAIRS, _SIMULATED_LINKS = 24, 500_000  # of opposite scenarios
@@ -50,7 +51,7 @@ class RouteAuto(NamedTuple):
                 scores[link] += self.one_step * math.exp(belief.log_gain(goal, link, 1.0))
             score = _LOG_SHARE_ALONE + belief.log_rate(goal, link, left)
             score = log_add(score, math.log(scores[link])) if scores[link] else score
-            scores[link] = score if score > LOWEST else LOWEST * (1.0 + 1e-7 * belief.tally.taken[link])
+            scores[link] = or_evenly(score, belief.tally.taken[link])
 
 
 @allocating_kernel

@@ -9,7 +9,7 @@ from nextbest.goals.base import Goal
 from nextbest.numerics.arrays import Flags, Floats
 from nextbest.numerics.jit import kernel, record
 from nextbest.numerics.tree import NOBODY
-from nextbest.policies.base import JointRule, Turn
+from nextbest.policies.base import LOWEST, JointRule, Turn
 
 
 @kernel
@@ -20,6 +20,12 @@ def highest(scores: Floats, among: Flags) -> int:
         if among[alternative] and (best == NOBODY or scores[alternative] > scores[best]):
             best = alternative
     return best
+
+
+@kernel
+def or_evenly(score: float, taken: float) -> float:
+    """With nothing to gain anywhere, a fair rule measures evenly."""
+    return score if score > LOWEST else LOWEST * (1.0 + 1e-7 * taken)
 
 
 @record

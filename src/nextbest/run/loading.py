@@ -59,6 +59,10 @@ class LoadedFunction:
     # A cluster's workers outlive edits to the file, so each load is a new function to them.
     key: str = field(default_factory=lambda: uuid.uuid4().hex, repr=False)
 
+    @property
+    def __name__(self) -> str:
+        return self.name
+
     def __call__(self, *arguments: Any) -> object:
         return (_functions.get(self.key) or self.load())(*arguments)
 

@@ -19,7 +19,7 @@ from nextbest.run.sending import attempt_packed, pack, unpack_measure
 from nextbest.run.trees import ProcessTree, ProcessTrees
 
 _SERVE = f"import sys; sys.path[:] = sys.argv[1:]; del sys.argv[1:]; from {__name__} import serve; serve()"
-_THREAD_LIMITS = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS")
+THREAD_LIMITS = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS")
 _STARTS = 3
 _DIED = (EOFError, OSError, pickle.UnpicklingError)
 
@@ -35,8 +35,8 @@ class WorkerProcesses:
         # Otherwise every worker's linear algebra would claim every core.
         share = str(max(1, (os.cpu_count() or 1) // size))
         self._environment = dict(os.environ)
-        if self._environment.keys().isdisjoint(_THREAD_LIMITS):
-            self._environment.update(dict.fromkeys(_THREAD_LIMITS, share))
+        if self._environment.keys().isdisjoint(THREAD_LIMITS):
+            self._environment.update(dict.fromkeys(THREAD_LIMITS, share))
 
     def attempt(self, packed_alternative: bytes, seed: int) -> Outcome:
         worker = self._ready_worker()

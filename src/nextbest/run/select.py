@@ -84,7 +84,7 @@ class Run:
         if self.time_limit is not None:
             checks.number("time_limit", self.time_limit, above=0)
         if budget == math.inf and self.time_limit is None:
-            _check_ends(problem)
+            check_ends(problem)
         campaign = Campaign.start(alternatives, problem, path, measure=measure)
         campaign.budget = budget
         ledger = campaign.ledger
@@ -122,7 +122,7 @@ class Run:
         return summarise(campaign, stop)
 
 
-def _check_ends(problem: Problem) -> None:
+def check_ends(problem: Problem) -> None:
     noises = [noise_sd_of(test, problem) for test in problem.tests] or [problem.noise_sd]
     if all(isinstance(sd, int | float) and not sd for sd in noises):
         return

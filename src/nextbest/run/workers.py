@@ -34,7 +34,7 @@ def open_workers(
     (a number of processes) and `scheduler` (a Dask scheduler's address). `timeout` is the seconds that a trial may
     run, not counting its time in the queue.
     """
-    _check_options(executor, jobs, scheduler)
+    check_workers(executor, jobs, scheduler)
     check_timeout(timeout)
     with ExitStack() as stack:
         if scheduler is not None:
@@ -72,7 +72,7 @@ def _size(executor: Any) -> int:
     return os.cpu_count() or 1
 
 
-def _check_options(executor: Any, jobs: int, scheduler: str | None) -> None:
+def check_workers(executor: Any, jobs: int, scheduler: str | None) -> None:
     if not isinstance(jobs, Integral) or jobs < 1:
         raise InputError(f"jobs is {jobs!r}. Give the number of trials to run at once: 1 or more.")
     given = {"executor": executor is not None, "jobs": jobs > 1, "scheduler": scheduler is not None}

@@ -24,6 +24,7 @@ class Listed:
     """Alternatives that are any Python objects. Each is named by its text if those all differ, else by position."""
 
     id_column: str | None = None
+    features: Sequence[str] = ()
 
     def __init__(self, items: Sequence[Any]) -> None:
         if not 1 <= len(items) <= MOST_ALTERNATIVES:
@@ -120,6 +121,8 @@ class Listed:
 
 class Rows(Listed):
     """The rows of a table. Each comes back as a dict."""
+
+    features: list[str]
 
     def __init__(
         self, table: Table, id_column: str | None, ids: list[str], features: list[str], shown: list[str] | None = None

@@ -13,7 +13,6 @@ from nextbest.goals.decision_aim import DecisionAim, Linear
 from nextbest.numerics.arrays import Floats
 from nextbest.policies import catalogue
 from nextbest.policies.deciding import GoalsGain
-from nextbest.policies.scanned import scanned
 from nextbest.study import checks
 from nextbest.study.alternatives import Listed
 from nextbest.study.models import make_model
@@ -25,8 +24,8 @@ from nextbest.tables.sources import read_source
 
 MOST_PAYOFFS, MOST_FOR_A_FUNCTION = 1_000_000, 500
 POLICIES = {
-    "auto": catalogue.Policy(lambda belief: scanned(GoalsGain(True), belief), in_logs=True, is_wary=True),
-    "kg": catalogue.Policy(lambda belief: scanned(GoalsGain(False), belief), in_logs=True),
+    "auto": catalogue.Policy(catalogue.joint(GoalsGain(over_runs=True)), in_logs=True, is_wary=True),
+    "kg": catalogue.Policy(catalogue.joint(GoalsGain(over_runs=False)), in_logs=True),
     "equal": catalogue.POLICIES["equal"],
 }
 

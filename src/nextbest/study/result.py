@@ -93,7 +93,7 @@ class Result:
     def to_dict(self) -> dict[str, Any]:
         """What `--json` prints: alternatives are ids, and numbers that are not finite are None."""
         names = [field.name for field in fields(self) if field.name not in ("columns", "best_id")]
-        plain = {name: _plain(getattr(self, name)) for name in names[1:]}
+        plain = {name: for_json(getattr(self, name)) for name in names[1:]}
         return {"best": self.best_id, **plain, "n_failed": self.n_failed}
 
     def __repr__(self) -> str:
@@ -107,9 +107,12 @@ class Result:
         return as_html(self)
 
 
-def _plain(value: Any) -> Any:
+def for_json(value: Any) -> Any:
+    """Without the user's own objects, and with None for numbers that are not finite."""
     if is_dataclass(value):
-        return {name: _plain(part) for name, part in vars(value).items() if name != "alternative"}
+        return {name: for_json(part) for name, part in vars(value).items() if name != "alternative"}
+    if isinstance(value, dict):
+        return {name: for_json(part) for name, part in value.items()}
     if isinstance(value, list | tuple):
-        return [_plain(part) for part in value]
+        return [for_json(part) for part in value]
     return None if isinstance(value, float) and not math.isfinite(value) else value

@@ -16,10 +16,9 @@ from nextbest.numerics.arrays import Flags, Floats, Ints
 from nextbest.numerics.paths import Network, new_network
 from nextbest.policies import catalogue
 from nextbest.policies.kg import KnowledgeGradient
-from nextbest.policies.ranked import Rescore, ranked
+from nextbest.policies.ranked import Rescore
 from nextbest.policies.route_auto import RouteAuto
 from nextbest.policies.route_baselines import LeastKnownOfRoute
-from nextbest.policies.scanned import scanned
 from nextbest.study import checks, links
 from nextbest.study.alternatives import Listed, Rows
 from nextbest.study.models import make_model
@@ -30,12 +29,12 @@ from nextbest.tables.tntp import LEAVES_ZONE
 
 def _on_routes(rule: Any) -> catalogue.Builder:
     """A joint rule that needs its goal to be a route."""
-    return lambda belief: scanned(rule, belief)
+    return catalogue.joint(rule)
 
 
 POLICIES = {
     "auto": catalogue.Policy(_on_routes(RouteAuto()), in_logs=True),
-    "kg": catalogue.Policy(lambda belief: ranked(KnowledgeGradient(), belief, Rescore.ALWAYS), in_logs=True),
+    "kg": catalogue.Policy(catalogue.local(KnowledgeGradient(), Rescore.ALWAYS), in_logs=True),
     "kg-star": catalogue.POLICIES["kg-star"],
     "greedy": catalogue.Policy(_on_routes(LeastKnownOfRoute(draws=False))),
     "thompson": catalogue.Policy(_on_routes(LeastKnownOfRoute(draws=True))),
