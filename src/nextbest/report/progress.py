@@ -43,7 +43,7 @@ def _history(findings: Findings) -> tuple[Ints, Floats]:
     size = len(campaign.alternatives)
     points = min(max(_ROWS_TO_FIT // (size + total), _FEWEST_POINTS), _MOST_POINTS)
     if isinstance(campaign.plan.model, FeatureModel):
-        measured = np.count_nonzero(findings.standings.counts)
+        measured = int(np.count_nonzero(findings.standings.counts))
         points = min(max(_PAIRS_TO_FIT // ((size + 20 * measured) * measured + 1), 2), 2 * _FEWEST_POINTS)
     told = np.unique(np.ceil(np.arange(1, points + 1) * total / points).astype(np.int64))
     earlier = [decide(campaign, first=first).odds.expected_loss for first in told[:-1].tolist()]

@@ -6,7 +6,8 @@ rescoring everything, checking the stopping rules) happens at reviews, which fal
 """
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -71,7 +72,6 @@ class Search:
         self._take_stock = specialise(
             Schedule.take_stock, self.schedule, self.belief, self.goal, self.history, self.step.quota.need
         )
-        self._chosen = specialise(type(self.goal).chosen, self.goal, self.belief.mean, 0)
         self.review()
 
     def _new_belief(self) -> Belief:
@@ -180,6 +180,10 @@ class Search:
 
     def is_chosen(self, alternative: int) -> bool:
         return self._chosen(self.goal, self.belief.mean, alternative)
+
+    @cached_property
+    def _chosen(self) -> Callable[..., bool]:
+        return specialise(type(self.goal).chosen, self.goal, self.belief.mean, 0)
 
     def in_first_stage(self, alternative: int) -> bool:
         return bool(self.belief.tally.taken[alternative] <= self.schedule.first_stage[alternative])
