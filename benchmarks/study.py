@@ -22,13 +22,13 @@ from nextbest import Study
 SIZES = [(20, 100), (1_000, 10_000), (10_000, 100_000)]
 
 
-def make_study(path, alternatives, results):
+def make_study(path, alternatives, results, features):
     """A study made the slow way, by twenty plates, with a last trial pending. Returns that trial's id."""
     rng = np.random.default_rng(1)
     truth = rng.normal(size=alternatives)
     rows = [{"id": f"c{i}", "solvent": f"s{i % 7}", "heat": 20 + i % 61} for i in range(alternatives)]
     plate = path.with_suffix(".csv")
-    with Study(rows, seed=1, path=path) as study:
+    with Study(rows, features=features, seed=1, path=path) as study:
         for _ in range(20):
             trials = study.ask(results // 20)
             lines = (f"{t.id},{rng.normal(truth[int(t.alternative_id[1:])], 2):.4f}" for t in trials)
@@ -75,9 +75,9 @@ def in_a_folder(part):
 def commands(folder, repeats):
     print("| Alternatives x results | Command | Seconds | Limit | Share of the limit |\n" + "| --- " * 5 + "|")
     working, earlier = folder / "working.db", {}
-    for alternatives, results in harness.sizes(SIZES, 1):
-        path = folder / f"{results}.db"
-        trial = make_study(path, alternatives, results)
+    for features, (alternatives, results) in itertools.product([(), ("solvent", "heat")], harness.sizes(SIZES, 1)):
+        path = folder / f"{results}-{len(features)}.db"
+        trial = make_study(path, alternatives, results, features)
         typed = [f"tell {trial} 4.2", "tell --id c7 4.2", "ask", "ask -n 96", "status"]
         runs = {line: ["-m", "nextbest", line.split()[0], working, *line.split()[1:]] for line in typed}
         runs |= {"light": ["-c", "import numpy, typer"], "numba": ["-c", "import numba"]}
@@ -87,7 +87,8 @@ def commands(folder, repeats):
                 limit = times["light"] + 0.2
             else:
                 limit = 10 * earlier[line] if (alternatives, results) == SIZES[-1] else times["numba"] + 1
-            row(f"{alternatives:,} x {results:,}", line, figures=[times[line], limit, times[line] / limit])
+            size = f"{alternatives:,} x {results:,}" + ", with features" * bool(features)
+            row(size, line, figures=[times[line], limit, times[line] / limit])
         earlier = times
 
 

@@ -1,4 +1,4 @@
-"""Features and tests as a user meets them."""
+"""Features as a user meets them."""
 
 import itertools
 from collections import Counter
@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 import nextbest
-from nextbest import Above, InputError, Prior, Study, Test, Top
+from nextbest import Above, Prior, Study, Test, Top
 from nextbest.features import forecast
 
 GRID = [{"x": x, "y": y} for x in range(15) for y in range(15)]
@@ -196,81 +196,6 @@ def test_very_many_results_use_the_linear_belief(monkeypatch):
     assert Study(rows, value="y", noise_sd=0).ask().alternative_id == str(unknown[-1] + 1)
 
 
-def screen(correlation, seed, budget=300):
-    truth, rest = np.random.default_rng([seed, 7]).normal(size=(2, 100))
-    values, counts = (
-        {"assay": truth, "dock": -9 + 4 * (correlation * truth + (1 - correlation**2) ** 0.5 * rest)},
-        Counter(),
-    )
-
-    def measure(alternative, rng, test):
-        counts[test] += 1
-        return values[test][alternative]
-
-    tests = [Test("assay", 20, noise_sd=0), Test("dock", 1, noise_sd=0, proxy=True)]
-    best = nextbest.select(measure, 100, tests=tests, budget=budget, seed=seed).best
-    assert budget - 21 < 20 * counts["assay"] + counts["dock"] <= budget
-    return truth.max() - truth[best], counts["dock"]
-
-
-@pytest.mark.parametrize("correlation", [0.95, -0.95])
-def test_a_good_proxy_is_used_whatever_its_sign_and_scale(correlation):
-    losses, screened = np.transpose([screen(correlation, seed) for seed in range(2)])
-    assert losses.mean() < 0.25  # 15 assays alone lose 0.77
-    assert screened.min() > 50
-
-
-def test_a_worthless_proxy_is_dropped():
-    assert np.median([screen(0.0, seed)[1] for seed in range(3)]) <= 30
-
-
-def test_short_runs_are_used_when_they_are_better_value():
-    counts = Counter()
-
-    def simulate(design, rng, test):
-        counts[test] += 1
-        return hill(design) + rng.normal(0, {"long": 0.4, "short": 0.5}[test])
-
-    result = nextbest.select(simulate, GRID, tests=[Test("long", 10, 0.4), Test("short", 1, 0.5)], budget=50, seed=1)
-    assert counts["short"] >= 40
-    assert hill(result.best) > 4.5
-
-
-def test_a_dear_alternative_needs_more_promise():
-    rows = [{"id": name, "price": price} for name, price in zip("abcd", (9, 9, 1, 9), strict=True)]
-    assert Study(rows, tests=[Test("assay", "price", noise_sd=0)], seed=1).ask().alternative_id == "c"
-
-
-def test_molecules_are_compared_by_their_fragments(monkeypatch, tmp_path):
-    pytest.importorskip("rdkit")
-    from rdkit import Chem, DataStructs
-    from rdkit.Chem import rdFingerprintGenerator
-
-    from nextbest.features import molecules
-    from nextbest.features.fingerprints import Panel
-
-    monkeypatch.setenv("NEXTBEST_CACHE", str(tmp_path))
-    smiles = [f"{'C' * length}{head}" for length in range(1, 9) for head in ("O", "N", "c1ccccc1", "C(=O)O", "Cl")]
-    maker = rdFingerprintGenerator.GetMorganGenerator(2, fpSize=2048)
-    counts = [maker.GetCountFingerprint(Chem.MolFromSmiles(text)) for text in smiles]
-    ours = Panel(molecules.describe_molecules(smiles).fingerprints[0], np.arange(40)).similarity(np.arange(40))
-    assert ours == pytest.approx(np.array([DataStructs.BulkTanimotoSimilarity(each, counts) for each in counts]))
-
-    monkeypatch.setattr(molecules, "_describe", None)  # they are kept
-    rows = [
-        {"smiles": text, "y": None if row >= 35 else 3.0 * ("c1" in text) + row / 50} for row, text in enumerate(smiles)
-    ]
-    assert Study(rows, smiles="smiles", value="y", noise_sd=0).ask().alternative["smiles"] == "CCCCCCCCc1ccccc1"
-
-
-def test_unreadable_smiles_are_named_by_row(monkeypatch, tmp_path):
-    pytest.importorskip("rdkit")
-    monkeypatch.setenv("NEXTBEST_CACHE", str(tmp_path))
-    (table := tmp_path / "library.csv").write_text("id,smiles\na,CCO\nb,C1CC\nc,\nd,CCN\n")
-    with pytest.raises(InputError, match=r"'C1CC' in row 3 of library.csv. Correct"):
-        Study(table, smiles=["smiles"])
-
-
 def test_the_report_says_which_features_matter_and_how_well_they_predict(tmp_path):
     rng = np.random.default_rng(0)
     rows = [{"useful": x, "<idle>": y, "result": np.sin(5 * x)} for x, y in rng.random((40, 2)).tolist()]
@@ -302,6 +227,7 @@ def test_a_region_where_trials_fail_is_learnt(works, best):
 
     result = nextbest.select(simulate, LINE, budget=60, seed=1)
     assert result.n_failed < 25
+    assert any("trials of similar ones failed" in note for note in result.notes)
     assert result.best["x"] == pytest.approx(best, abs=0.08)
 
 
@@ -316,30 +242,9 @@ def test_neighbours_of_very_bad_results_are_known_to_be_bad(goal):
     assert goal != Above(50) or not columns["chosen"][:50].any()
 
 
-def test_stopping_for_cost_counts_every_test_and_waits_for_a_scale():
-    tests = [Test("long", 20), Test("short", 1)]
-    result = nextbest.select(
-        lambda d, rng, test: np.sin(5 * d["x"]) + rng.normal(0, 0.3),
-        LINE,
-        tests=tests,
-        observation_cost=10,
-        budget=300,
-        seed=1,
-    )
-    assert (result.stop_reason, result.n_observations < 30) == ("not worth the cost", True)
-    result = nextbest.select(lambda d, rng: max(d["x"] - 0.97, 0), LINE, noise_sd=0, observation_cost=1e-4, seed=1)
-    assert result.best == LINE[-1]
-
-
 def test_exact_results_go_on_while_good_alternatives_are_unmeasured():
     result = nextbest.select(lambda d, rng: d["x"], LINE, noise_sd=0, goal=Above(0.85), observation_cost=0.02, seed=1)
     assert len(result.best) in range(25, 31)
-
-
-def test_a_proxy_that_never_works_is_given_up():
-    tests = [Test("assay", 100, noise_sd=0), Test("dock", 1, proxy=True)]
-    result = nextbest.select(lambda d, rng, test: d["x"] / (test == "assay"), LINE, tests=tests, budget=1005, seed=1)
-    assert (result.n_failed, result.n_observations) == (5, 10)
 
 
 def test_no_success_so_far_leaves_room_for_a_rare_one():

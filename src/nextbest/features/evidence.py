@@ -10,7 +10,7 @@ _LEAST_ERROR = 1e-6  # in units of the results' variance, so that every matrix c
 STATED = -1  # in place of a test whose noise is learnt: the row's error is known
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Evidence:
     """One row per average. Its error has the variance `error`, times the noise of the test `learnt` if there is one.
 
@@ -27,6 +27,9 @@ class Evidence:
 
     def __len__(self) -> int:
         return len(self.value)
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Evidence) and all(map(np.array_equal, vars(self).values(), vars(other).values()))
 
     def take(self, rows: Ints | Flags) -> "Evidence":
         return Evidence(*(getattr(self, part.name)[rows] for part in fields(self)))

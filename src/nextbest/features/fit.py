@@ -15,14 +15,15 @@ from nextbest.features.kernel import CURVE_SHARE, Kernel, Likeness, matern
 from nextbest.features.space import Space
 from nextbest.numerics.arrays import Floats, Ints
 
-_MOST_ROWS = 400
+_ROWS_PER_TERM, _FEWEST_ROWS, _MOST_ROWS = 100, 250, 400  # of evidence that a fit looks at
 _MOST_STEPS = 40
 
 # Each prior is a median, and the standard deviations of what its kind has in common and of what each has alone.
 _RELEVANCE = (2.5, 0.6, 1.1)  # the median is shared out among the terms
 _MAIN = (0.3, 0.7, 0.7)
 _MAIN_FOLLOWS = 0.7  # a term that matters in one way tends to in the other
-_JOINT, _OWN, _NOISE = (0.7, 0.7), (0.03, 1.5), (0.15, 1.5)
+_JOINT, _OWN, _NOISE = (0.7, 0.7), (0.05, 1.0), (0.1, 1.0)
+_UNEXPLAINED = 1.2  # in common between the last two: until results are repeated, what is left over may be either
 _OVERALL = 1.0
 _CORRELATION, _PROXY_SCALE, _OTHER_NOISE = (0.5, 0.7), 0.5, 1.0
 _OFFSET = 1.0  # the variance of a source's overall mean
@@ -88,7 +89,7 @@ class _Surface:
         self._repeats, self._squares = (
             np.bincount(learnt.learnt, part, len(tests.source)) for part in (learnt.repeats, learnt.squares)
         )
-        self._rows = rows = evidence.sample(_MOST_ROWS)
+        self._rows = rows = evidence.sample(min(max(_ROWS_PER_TERM * self._terms, _FEWEST_ROWS), _MOST_ROWS))
         self._coordinates = space.coordinates(rows.alternative)
         self._curves = space.curves(self._coordinates)
         self._alike = np.array(Likeness(space, rows.alternative)(rows.alternative), float).reshape(
@@ -105,12 +106,13 @@ class _Surface:
         is_real = tests.source == 0
         sizes = [terms, terms, 1, 1, len(is_real), proxies, proxies]
         relevance, main, joint, own, noise, scale, correlation = np.split(np.arange(sum(sizes)), np.cumsum(sizes)[:-1])
-        median, alone, common = np.zeros(sum(sizes)), np.zeros(sum(sizes)), np.zeros((sum(sizes), 3))
+        median, alone, common = np.zeros(sum(sizes)), np.zeros(sum(sizes)), np.zeros((sum(sizes), 4))
         for kind, (part, (middle, together, apart)) in enumerate(((relevance, _RELEVANCE), (main, _MAIN))):
             median[part], common[part, kind], alone[part] = np.log(middle / max(terms, 1)), together, apart
         for part, (middle, apart) in ((joint, _JOINT), (own, _OWN if terms else _JOINT), (noise, _NOISE)):
             median[part], alone[part] = np.log(middle), apart
         common[[*main, *joint, *own], 2] = _OVERALL
+        common[[*own, *noise[is_real]], 3] = _UNEXPLAINED
         median[correlation], alone[correlation] = _CORRELATION
         alone[scale] = _PROXY_SCALE
         shorter = noise[is_real][1:]  # a tenth of the cost is taken to mean ten times the variance, until seen

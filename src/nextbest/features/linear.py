@@ -45,7 +45,8 @@ class _Regressors:
 
     def __call__(self, alternatives: Ints) -> Floats:
         levels = [sd * (codes[alternatives, None] == common) for codes, common, sd in self._levels]
-        return np.hstack([self._against(alternatives) @ self._whitening, *levels])
+        parts = in_parts(max(len(alternatives), 1), len(self._whitening))
+        return np.hstack([np.vstack([self._against(alternatives[part]) for part in parts]) @ self._whitening, *levels])
 
 
 class Linear:

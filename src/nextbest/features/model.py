@@ -1,6 +1,6 @@
 """A model whose alternatives inform each other, through their features or through further tests."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
@@ -20,6 +20,8 @@ class FeatureModel:
     sites: Sites
     space: Space
     menu: Menu | None
+    # The latest fit and forecast, each with what it was made from. A result, its outlook and a batch all share them.
+    latest: dict[str, tuple[Any, Any]] = field(default_factory=dict)
 
     @property
     def size(self) -> int:

@@ -4,6 +4,8 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any, Protocol
 
+import numpy as np
+
 from nextbest.beliefs.base import Belief, Posterior
 from nextbest.goals.base import Goal
 from nextbest.goals.odds import Odds
@@ -13,6 +15,10 @@ LEVEL = 0.95  # of every interval
 
 # Given a number of pairs, how the moving means may change: a row of zeros, that many draws, and their negatives.
 Moves = Callable[[int], Floats]
+
+
+def mirrored(draws: Floats) -> Floats:
+    return np.vstack([np.zeros(draws.shape[1]), draws, -draws])
 
 
 @dataclass(frozen=True)

@@ -12,7 +12,7 @@ from nextbest.features.forecast import Forecast, threads_for
 from nextbest.features.learner import Learner
 from nextbest.features.model import FeatureModel
 from nextbest.features.taming import Taming
-from nextbest.goals.aim import Aim
+from nextbest.goals.aim import Aim, mirrored
 from nextbest.goals.base import Goal
 from nextbest.goals.odds import CutJudge
 from nextbest.numerics.arrays import Flags, Floats, Ints
@@ -123,7 +123,6 @@ def expected_gain(
         return at_once
 
     def drawn(pairs: int) -> Floats:
-        shifts = np.random.default_rng(0).standard_normal((pairs, len(moves))) @ moves[:, moving]
-        return np.vstack([np.zeros(len(moving)), shifts, -shifts])
+        return mirrored(np.random.default_rng(0).standard_normal((pairs, len(moves))) @ moves[:, moving])
 
     return at_once + max(aim.gain(belief, eligible, members[moving], drawn), 0.0)

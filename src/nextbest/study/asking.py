@@ -23,14 +23,14 @@ def batch_size(n: Any, least: int = 1) -> int:
 
 
 def why_no_more(campaign: Campaign, budget: float | None = None) -> str:
-    if budget is None:
-        return _NOTHING_LEFT
-    cheapest = _cheapest(campaign)
-    return (
-        f"No trial fits in a budget of {budget:g}: the cheapest costs {cheapest:g}."
-        if budget < cheapest
-        else _NOTHING_LEFT
-    )
+    if budget is not None and budget < (cheapest := _cheapest(campaign)):
+        return f"No trial fits in a budget of {budget:g}: the cheapest costs {cheapest:g}."
+    if budget is not None and (menu := campaign.menu) and budget < (main := menu.cost[0].min()):
+        return (
+            f"A budget of {budget:g} does not cover {menu.names[0]}, which costs {main:g}, and the cheaper tests are "
+            "not worth running until it has more results."
+        )
+    return _NOTHING_LEFT
 
 
 def most_trials(campaign: Campaign, n: Any, budget: Any) -> int:

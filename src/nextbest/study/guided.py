@@ -23,6 +23,7 @@ from nextbest.stopping.base import StoppingRule
 from nextbest.stopping.economic import Economic
 from nextbest.stopping.joint_economic import JointEconomic
 from nextbest.study.account import Account
+from nextbest.study.display import counted
 from nextbest.study.focus import Focus
 from nextbest.study.guide import Guide
 from nextbest.study.plan import Plan
@@ -238,6 +239,10 @@ class GuidedSearch(Search):
                 guide, scores = self._guide(), scores / self._model.cost[0]
                 scores[guide.focus.members] = guide.scores()
         return scores
+
+    def notes(self) -> list[str]:
+        doomed = int(self._doomed.sum())
+        return [f"Left out, because trials of similar ones failed: {counted(doomed, 'alternative')}."] if doomed else []
 
     def counts(self) -> Ints:
         return np.asarray(self._account.taken[self._model.sources == 0].sum(axis=0, dtype=np.int64))

@@ -4,6 +4,7 @@ import math
 
 import numpy as np
 
+from nextbest.goals.aim import mirrored
 from nextbest.numerics.arrays import Floats
 from nextbest.study.campaign import Campaign
 from nextbest.study.display import counted, figure
@@ -50,8 +51,7 @@ def expected_gain(campaign: Campaign, trials: int) -> float:
 
     def moves(pairs: int) -> Floats:
         drawn = np.random.default_rng(0).standard_normal((pairs, len(moving))) * scales
-        drawn = drawn if directions is None else drawn @ directions.T
-        return np.vstack([np.zeros(len(moving)), drawn, -drawn])
+        return mirrored(drawn if directions is None else drawn @ directions.T)
 
     gain = max(plan.aim.gain(belief, search.goal.eligible, moving, moves), 0.0)
     return gain if search.posterior().has_scale else math.inf

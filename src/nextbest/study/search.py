@@ -166,6 +166,10 @@ class Search:
         self.step.barred[alternative] |= bar
         self._act(RELEASE, alternative)
 
+    def notes(self) -> list[str]:
+        """What a result should say about its posterior."""
+        return []
+
     def counts(self) -> Ints:
         """Each alternative's results and pending trials, of the real outcome."""
         return self.belief.tally.taken.astype(np.int64)

@@ -75,6 +75,7 @@ def decide(campaign: Campaign, *, stop: Stop | None = None, first: int | None = 
     posterior = search.posterior()
     tolerance = float(campaign.problem.tolerance or 0.0)
     choice = plan.aim.choose(posterior, eligible, counts, tolerance, stop.certified if stop else None)
+    choice = replace(choice, notes=[*choice.notes, *search.notes()])
     return Verdict(**vars(choice), posterior=posterior, counts=counts, stop=stop)
 
 

@@ -1,0 +1,82 @@
+"""Choosing the test as well as the alternative."""
+
+from collections import Counter
+
+import numpy as np
+import pytest
+
+import nextbest
+from nextbest import Study, Test
+
+GRID = [{"x": x, "y": y} for x in range(15) for y in range(15)]
+LINE = [{"x": step / 199} for step in range(200)]
+
+
+def hill(design):
+    return 5 - ((design["x"] - 4) ** 2 + (design["y"] - 9) ** 2) / 20
+
+
+def screen(correlation, seed, budget=300):
+    truth, rest = np.random.default_rng([seed, 7]).normal(size=(2, 100))
+    values, counts = (
+        {"assay": truth, "dock": -9 + 4 * (correlation * truth + (1 - correlation**2) ** 0.5 * rest)},
+        Counter(),
+    )
+
+    def measure(alternative, rng, test):
+        counts[test] += 1
+        return values[test][alternative]
+
+    tests = [Test("assay", 20, noise_sd=0), Test("dock", 1, noise_sd=0, proxy=True)]
+    best = nextbest.select(measure, 100, tests=tests, budget=budget, seed=seed).best
+    assert budget - 21 < 20 * counts["assay"] + counts["dock"] <= budget
+    return truth.max() - truth[best], counts["dock"]
+
+
+@pytest.mark.parametrize("correlation", [0.95, -0.95])
+def test_a_good_proxy_is_used_whatever_its_sign_and_scale(correlation):
+    losses, screened = np.transpose([screen(correlation, seed) for seed in range(2)])
+    assert losses.mean() < 0.25  # 15 assays alone lose 0.77
+    assert screened.min() > 50
+
+
+def test_a_worthless_proxy_is_dropped():
+    assert np.median([screen(0.0, seed)[1] for seed in range(3)]) <= 30
+
+
+def test_short_runs_are_used_when_they_are_better_value():
+    counts = Counter()
+
+    def simulate(design, rng, test):
+        counts[test] += 1
+        return hill(design) + rng.normal(0, {"long": 0.4, "short": 0.5}[test])
+
+    result = nextbest.select(simulate, GRID, tests=[Test("long", 10, 0.4), Test("short", 1, 0.5)], budget=50, seed=1)
+    assert counts["short"] >= 40
+    assert hill(result.best) > 4.5
+
+
+def test_a_dear_alternative_needs_more_promise():
+    rows = [{"id": name, "price": price} for name, price in zip("abcd", (9, 9, 1, 9), strict=True)]
+    assert Study(rows, tests=[Test("assay", "price", noise_sd=0)], seed=1).ask().alternative_id == "c"
+
+
+def test_stopping_for_cost_counts_every_test_and_waits_for_a_scale():
+    tests = [Test("long", 20), Test("short", 1)]
+    result = nextbest.select(
+        lambda d, rng, test: np.sin(5 * d["x"]) + rng.normal(0, 0.3),
+        LINE,
+        tests=tests,
+        observation_cost=10,
+        budget=300,
+        seed=1,
+    )
+    assert (result.stop_reason, result.n_observations < 30) == ("not worth the cost", True)
+    result = nextbest.select(lambda d, rng: max(d["x"] - 0.97, 0), LINE, noise_sd=0, observation_cost=1e-4, seed=1)
+    assert result.best == LINE[-1]
+
+
+def test_a_proxy_that_never_works_is_given_up():
+    tests = [Test("assay", 100, noise_sd=0), Test("dock", 1, proxy=True)]
+    result = nextbest.select(lambda d, rng, test: d["x"] / (test == "assay"), LINE, tests=tests, budget=1005, seed=1)
+    assert (result.n_failed, result.n_observations) == (5, 10)
