@@ -68,7 +68,7 @@ def ward(data, runs):
         for count in range(1, marks[-1] + 1):
             trial = study.ask()
             design = int(trial.alternative_id) - 1
-            study.tell(trial, problems.resampling(costs)(design, np.random.default_rng(trial.seed)))
+            study.tell(trial, costs[np.random.default_rng(trial.seed).integers(len(costs)), design])
             if count in marks:
                 result = study.result()
                 losses.append([truth.max() - truth[int(result.best_id) - 1], result.expected_loss])

@@ -10,6 +10,7 @@ class Test:
 
     A `proxy` may be biased, on another scale or worthless: how it relates to the real outcome is learnt. Any other
     test measures the real outcome, and differs only in cost and noise. `value` names a column of its results so far.
+    `minimize` is whether lower is better for a proxy, if that differs from the outcome. Results can overrule it.
     """
 
     name: str
@@ -17,6 +18,7 @@ class Test:
     noise_sd: Any = None
     proxy: bool = False
     value: str | None = None
+    minimize: bool | None = None
 
     __test__: ClassVar[bool] = False  # or pytest would collect it from users' test files
 

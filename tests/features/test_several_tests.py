@@ -7,6 +7,7 @@ import pytest
 
 import nextbest
 from nextbest import Study, Test
+from nextbest.cli.menu import stated_tests
 
 GRID = [{"x": x, "y": y} for x in range(15) for y in range(15)]
 LINE = [{"x": step / 199} for step in range(200)]
@@ -80,3 +81,20 @@ def test_a_proxy_that_never_works_is_given_up():
     tests = [Test("assay", 100, noise_sd=0), Test("dock", 1, proxy=True)]
     result = nextbest.select(lambda d, rng, test: d["x"] / (test == "assay"), LINE, tests=tests, budget=1005, seed=1)
     assert (result.n_failed, result.n_observations) == (5, 10)
+
+
+@pytest.mark.parametrize(("text", "minimize", "first"), [("", False, 29), (":lower", False, 0), (":higher", True, 29)])
+def test_a_proxy_is_first_believed_in_its_stated_direction(text, minimize, first):
+    tests = stated_tests(["assay:100:noise=0", f"dock:1:proxy{text}:noise=0:value=score"])
+    study = Study([{"id": row, "score": row / 10} for row in range(30)], tests=tests, minimize=minimize)
+    assert study.ask().alternative["id"] == first
+
+
+def test_a_plate_does_not_repeat_a_proxy_before_seeing_it():
+    rows = [
+        {"id": row, "assay": row / 5 if row < 3 else None, "fep": np.sin(row) if row < 9 else None} for row in range(14)
+    ]
+    study = Study(rows, tests=[Test("assay", 100, value="assay"), Test("fep", 10, proxy=True, value="fep")], seed=1)
+    screened = [trial.alternative["id"] for trial in study.ask(budget=890) if trial.test == "fep"]
+    assert len(set(screened)) == len(screened) > 0
+    assert min(screened) >= 3

@@ -13,3 +13,4 @@ class Menu:
     cost: Floats
     noise: Floats  # variances; NaN where they are to be learnt
     proxy: Flags
+    sign: Floats  # −1 for a proxy that is expected to point the other way

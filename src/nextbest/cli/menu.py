@@ -13,13 +13,15 @@ Tests = Annotated[
     Option(
         "--test",
         metavar="NAME:COST",
-        help="A test to choose among. Add :proxy, :noise=X or :value=COLUMN. The cost and the noise may be columns.",
+        help="A test to choose among. Add :proxy, then :lower or :higher for which is better; :noise=X; or "
+        ":value=COLUMN. The cost and the noise may be columns.",
     ),
 ]
 
 _KEYWORDS = {"cost": "cost", "noise": "noise_sd", "noise_sd": "noise_sd", "noise-sd": "noise_sd", "value": "value"}
+_FLAGS = {"proxy": ("proxy", True), "lower": ("minimize", True), "higher": ("minimize", False)}
 # Other colons may be part of a column's name.
-_BETWEEN_PARTS = re.compile(rf":\s*(?=proxy\s*(?::|$)|(?:{'|'.join(_KEYWORDS)})=)", re.IGNORECASE)
+_BETWEEN_PARTS = re.compile(rf":\s*(?=(?:{'|'.join(_FLAGS)})\s*(?::|$)|(?:{'|'.join(_KEYWORDS)})=)", re.IGNORECASE)
 _STRAY_PART = re.compile(r"^[\d.,eE+-]*:|:$|=")
 
 
@@ -35,10 +37,10 @@ def _parsed(text: str) -> Test:
     given: dict[str, Any] = {}
     for part in [f"cost={cost}"] * bool(colon) + parts:
         key, _, setting = (word.strip() for word in part.partition("="))
-        keyword = _KEYWORDS.get(key.lower(), "proxy")
-        if keyword in given or _STRAY_PART.search(setting) or bool(setting) == (keyword == "proxy") or ":" in key:
+        keyword, flag = _FLAGS.get(key.lower(), (_KEYWORDS.get(key.lower()), None))
+        if keyword is None or keyword in given or _STRAY_PART.search(setting) or bool(setting) == (flag is not None):
             raise _unreadable(text)
-        given[keyword] = True if keyword == "proxy" else setting if keyword == "value" else number_or_column(setting)
+        given[keyword] = flag if flag is not None else setting if keyword == "value" else number_or_column(setting)
     if "cost" not in given or not name.strip():
         raise _unreadable(text)
     return Test(name, **given)
@@ -46,6 +48,6 @@ def _parsed(text: str) -> Test:
 
 def _unreadable(text: str) -> InputError:
     return InputError(
-        f"--test {text!r} cannot be read. Write NAME:COST, then any of :proxy, :noise=X and :value=COLUMN, "
-        "as in --test assay:100 --test docking:0.1:proxy:noise=0."
+        f"--test {text!r} cannot be read. Write NAME:COST, then any of :proxy, :lower, :higher, :noise=X and "
+        ":value=COLUMN, as in --test assay:100 --test docking:0.1:proxy:lower:noise=0."
     )

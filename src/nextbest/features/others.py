@@ -12,6 +12,7 @@ from nextbest.numerics.arrays import Floats, Ints
 class OtherResults:
     def __init__(self, menu: Menu | None, sources: Ints) -> None:
         self._noise, self._sources = np.zeros((1, 1)) if menu is None else menu.noise, sources
+        self._sign = np.ones(1) if menu is None else menu.sign
         self._entries = array("d")
 
     def __len__(self) -> int:
@@ -24,6 +25,7 @@ class OtherResults:
     def evidence(self) -> Evidence:
         alternative, test, value, stated = np.array(self._entries).reshape(-1, 4).T
         alternative, test = alternative.astype(np.int64), test.astype(np.int64)
+        value = value * self._sign[test]
         noise = np.where(stated > 0, stated, self._noise[test, alternative])
         is_learnt = np.isnan(noise)
         keys = ((alternative * len(self._sources) + test) * 2 + is_learnt) * 2 + (noise == 0)

@@ -244,7 +244,7 @@ def _report_compiling() -> None:
 
     @cache
     def say() -> None:
-        _log.warning("nextbest is compiling its numerical code. This is needed once; later runs start at once.")
+        _log.warning("nextbest is compiling code for this step. Each kind of step needs that only once.")
 
     def on_start(self: Any, started: Any) -> None:
         if started.data["dispatcher"].py_func.__module__.startswith("nextbest."):

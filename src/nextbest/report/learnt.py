@@ -20,8 +20,10 @@ _FEWEST, _FEWEST_TO_BELIEVE = 5, 20  # measured alternatives
 
 def learnt(findings: Findings) -> Section:
     posterior = findings.standings.posterior
-    if not isinstance(posterior, Contenders) or np.count_nonzero(findings.standings.counts) < _FEWEST:
+    if not isinstance(posterior, Contenders):
         return Section(_TITLE, [])
+    if np.count_nonzero(findings.standings.counts) < _FEWEST:
+        return Section(_TITLE, _proxies(findings, posterior.forecast))
     forecast = posterior.forecast
     return Section(_TITLE, [*_predictions(findings, posterior), *_features(forecast), *_proxies(findings, forecast)])
 
@@ -85,10 +87,16 @@ def _draw_shares(bars: list[tuple[str, float]], unexplained: float, axes: Axes) 
 
 
 def _proxies(findings: Findings, forecast: Forecast) -> list[Part]:
-    names, evidence = [test.name for test in findings.campaign.problem.tests if test.proxy], forecast.evidence
+    if (menu := findings.campaign.menu) is None:
+        return []
+    names, evidence = (
+        [name for name, is_proxy in zip(menu.names, menu.proxy, strict=True) if is_proxy],
+        forecast.evidence,
+    )
+    correlations = insight.correlations(forecast)[1:] * menu.sign[menu.proxy]
     is_paired = np.isin(evidence.alternative, evidence.alternative[evidence.source == 0])
     rows = []
-    for source, (name, correlation) in enumerate(zip(names, insight.correlations(forecast)[1:], strict=True), 1):
+    for source, (name, correlation) in enumerate(zip(names, correlations, strict=True), 1):
         pairs = int((is_paired & (evidence.source == source)).sum())
         rows.append([name, f"{correlation:.2f}" if pairs >= _FEWEST else "too early to say", f"{pairs:,}"])
     header = ["proxy", "correlation with the real outcome", "alternatives with both"]

@@ -35,6 +35,10 @@ class Account:
             waiting[test] += count
         return np.asarray((self.failed.sum(axis=1) >= _HOPELESS) & (self.taken.sum(axis=1) == waiting))
 
+    def waiting(self, test: int) -> list[int]:
+        """The alternatives with a pending trial of this test."""
+        return [alternative for (alternative, own), count in self._pending.items() if own == test and count]
+
     def begin(self, alternative: int, test: int) -> None:
         self.taken[test, alternative] += 1
         self.spent[test] += self.cost[test, alternative]

@@ -32,6 +32,7 @@ from nextbest.study.search import Results, Search
 from nextbest.study.step import PLAN, WAIT
 from nextbest.study.timetable import Timetable
 
+_MOST_PROXY_REPEATS = 4
 _FEWEST_TO_STOP = 10  # measured alternatives
 _JOINT_RESULTS, _JOINT_REPEATS = 100, 4  # once results are mostly repeats, neighbours add little to the next choice
 
@@ -200,20 +201,25 @@ class GuidedSearch(Search):
         return self._focus
 
     def _guide(self) -> Guide:
-        model, account, focus = self._model, self._account, self._current_focus()
-        members = focus.members
-        allowed = np.tile(self.step.turn.available[members], (len(model.sources), 1))
-        if model.menu is not None:
-            cost, is_known = (
-                model.cost[:, members],
-                (model.menu.noise[:, members] == 0) & (account.taken[:, members] > 0),
-            )
-            is_open = (~self.step.barred[members] | self._priced_out[members]) & ~is_known[0]
-            # An exact answer is among the measured, so a cheap test is of use only if the main one can follow.
-            needed = cost + cost[0] * (cost[0] <= self.plan.budget) * (model.is_exact and not self.has_sequel)
-            allowed[1:] = (is_open & (needed <= account.left) & ~is_known & ~account.closed[:, members])[1:]
-            allowed[1:][account.is_broken[1:]] = False
-        return Guide(self.plan, model, self.learner, account, focus, allowed, self.has_sequel)
+        model, focus = self._model, self._current_focus()
+        allowed = [self.step.turn.available[focus.members]]
+        allowed += [self._allowed(test, focus.members) for test in range(1, len(model.sources))]
+        return Guide(self.plan, model, self.learner, self._account, focus, np.array(allowed), self.has_sequel)
+
+    def _allowed(self, test: int, members: Ints) -> Flags:
+        """Which of them may have a trial of a test other than the main one."""
+        model, account = self._model, self._account
+        assert model.menu is not None
+        cost, taken = model.cost[:, members], account.taken[:, members]
+        is_known = (model.menu.noise[:, members] == 0) & (taken > 0)
+        # An exact answer is among the measured, so a cheap test is of use only if the main one can follow.
+        needed = cost[test] + cost[0] * (cost[0] <= self.plan.budget) * (model.is_exact and not self.has_sequel)
+        is_barred = (self.step.barred[members] & ~self._priced_out[members]) | account.closed[test, members]
+        if model.sources[test]:  # it screens for the main test, and a repeat waits to see whether it is needed
+            is_barred |= (taken[0] > 0) | (taken[test] >= _MOST_PROXY_REPEATS) | np.isin(members, account.waiting(test))
+        return np.asarray(
+            (needed <= account.left) & ~(is_barred | is_known[0] | is_known[test] | account.is_broken[test])
+        )
 
     def _allow_for_unseen(self) -> None:
         """For policies that know only each alternative's own belief: narrow it by its neighbours' trials."""

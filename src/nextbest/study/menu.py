@@ -45,6 +45,8 @@ def _checked(test: Any) -> Test:
         raise InputError(f"A test's name is {test.name!r}. Give text, such as 'assay' or '1000'.")
     if test.proxy not in (True, False):
         raise InputError(f"proxy is {test.proxy!r} for the test {test.name!r}. Give True or False.")
+    if test.minimize is not None and (test.minimize not in (True, False) or not test.proxy):
+        raise InputError(f"Only a proxy has a direction of its own, True or False. Leave it out for {test.name!r}.")
     if not isinstance(test.value, str | None):
         raise InputError(f"value is {test.value!r:.60} for the test {test.name!r}. Give the name of a column.")
     if test.cost is None or (np.isscalar(test.cost) and not isinstance(test.cost, str)):
@@ -101,7 +103,18 @@ def make_menu(problem: "Problem", alternatives: Listed) -> Menu | None:
         if (sd := noise_sd_of(test, problem)) is not None:
             noise[row] = checks.per_alternative(f"The noise_sd of {test.name!r}", sd, alternatives, least=0) ** 2
     names = tuple(test.name for test in problem.tests)
-    return Menu(names, cost, noise, np.array([test.proxy for test in problem.tests]))
+    sign = [1.0 if test.minimize in (None, bool(problem.minimize)) else -1.0 for test in problem.tests]
+    return Menu(names, cost, noise, np.array([test.proxy for test in problem.tests]), np.array(sign))
+
+
+def proxy_notes(problem: "Problem") -> list[str]:
+    """A proxy that points the other way wastes the first main trials, so say which way is assumed."""
+    usual, other = ("lower", "higher") if problem.minimize else ("higher", "lower")
+    return [
+        f"Until results show otherwise, {usual} is taken to be better for {test.name} too. If not, add :{other} to it."
+        for test in problem.tests
+        if test.proxy and test.minimize is None
+    ]
 
 
 def _costs(test: Test, alternatives: Listed) -> Floats:
