@@ -32,7 +32,6 @@ from nextbest.study.search import Results, Search
 from nextbest.study.step import PLAN, WAIT
 from nextbest.study.timetable import Timetable
 
-_MOST_PROXY_REPEATS = 4
 _FEWEST_TO_STOP = 10  # measured alternatives
 _JOINT_RESULTS, _JOINT_REPEATS = 100, 4  # once results are mostly repeats, neighbours add little to the next choice
 
@@ -215,11 +214,10 @@ class GuidedSearch(Search):
         # An exact answer is among the measured, so a cheap test is of use only if the main one can follow.
         needed = cost[test] + cost[0] * (cost[0] <= self.plan.budget) * (model.is_exact and not self.has_sequel)
         is_barred = (self.step.barred[members] & ~self._priced_out[members]) | account.closed[test, members]
-        if model.sources[test]:  # it screens for the main test, and a repeat waits to see whether it is needed
-            is_barred |= (taken[0] > 0) | (taken[test] >= _MOST_PROXY_REPEATS) | np.isin(members, account.waiting(test))
-        return np.asarray(
-            (needed <= account.left) & ~(is_barred | is_known[0] | is_known[test] | account.is_broken[test])
-        )
+        if model.sources[test]:  # a proxy's repeat waits to see whether it is needed, and never follows the main test
+            is_barred |= np.isin(members, account.waiting(test)) | (taken[[0, test]] > 0).all(axis=0)
+        is_barred |= is_known[0] | is_known[test] | account.is_broken[test]
+        return np.asarray((needed <= account.left) & ~is_barred)
 
     def _allow_for_unseen(self) -> None:
         """For policies that know only each alternative's own belief: narrow it by its neighbours' trials."""
