@@ -18,6 +18,8 @@ CENTRE, CENTRE_VARIANCE, SPREAD, NOISE, RATIO = range(5)
 _USUAL_SPREAD, _USUAL_NOISE, _DOUBT, _STEPS, _STEP = 0.35, 0.15, 0.7, 6, 0.4
 _BIAS_SD, _OTHER_UNITS_SD, _OTHER_UNITS = 0.25, 10.0, 0.05  # nominal times may be lengths, or in other units
 _LOWEST_SHARE = 0.1  # of what is usual: a single result below this counts as this
+_FAINT = 2.0  # standard errors: an average no higher than this cannot be told from 0
+_FEWEST_FAINT = 3  # links that set the scale by such averages alone
 _POINTS, _WIDTH = 16, 0.4  # of the quadrature, on each side
 
 
@@ -41,10 +43,12 @@ class Timings(NamedTuple):
         """Set the fit to its posterior mean."""
         fit, links = self.fit, self.listed[: self.extent[0]]
         total = nominal = repeats = scatter = 0.0
+        sets_scale = len(links) >= _FEWEST_FAINT or self.other_units == 1.0
         for link in links:
             total += abs(self.combined(link, tally, given, 1.0)[0])
             nominal += given.prior_mean[link]
-        fit[RATIO] = total / nominal if total else 1.0
+            sets_scale = sets_scale or not self.is_faint(link, tally, given)
+        fit[RATIO] = total / nominal if total and sets_scale else 1.0
         is_learnt = math.isnan(given.noise[0])
         for link in links:
             if is_learnt and tally.observed[link] > 1.0:
@@ -63,7 +67,7 @@ class Timings(NamedTuple):
         for noise_step in range(-2 * is_learnt, 2 * is_learnt + 1):
             noise = usual * math.exp(2.0 * noise_step * noise_doubt)
             for place, link in enumerate(links):
-                self.reading[place], self.error[place] = self.in_logs(link, tally, given, noise)
+                self.reading[place], self.error[place] = self.as_evidence(link, tally, given, noise)
             for step in range(-_STEPS, _STEPS + 1):
                 spread = (_USUAL_SPREAD * math.exp(step * _STEP)) ** 2
                 likelihood, mean, variance = self.weigh_spread(spread)
@@ -105,6 +109,23 @@ class Timings(NamedTuple):
 
     def lowest_time(self, link: int, tally: Tally, given: Given) -> float:
         return float(_LOWEST_SHARE * self.fit[RATIO] * given.prior_mean[link] / max(tally.observed[link], 1.0) ** 2)
+
+    def is_faint(self, link: int, tally: Tally, given: Given) -> bool:
+        average, variance = self.combined(link, tally, given, 0.0)
+        return average <= _FAINT * math.sqrt(variance)
+
+    def as_evidence(self, link: int, tally: Tally, given: Given, noise: float) -> tuple[float, float]:
+        """As `in_logs`, for learning about the other links.
+
+        The log of a faint average could be any way down, and would take every link with it. So it is straightened
+        about the usual time, and counts as no more than `_FAINT` standard errors from that.
+        """
+        if not self.is_faint(link, tally, given):
+            return self.in_logs(link, tally, given, noise)
+        usual = self.fit[RATIO] * given.prior_mean[link]
+        average, variance = self.combined(link, tally, given, noise * usual**2)
+        change = average / usual - 1.0
+        return math.log(self.fit[RATIO]) + change, max(variance / usual**2, (change / _FAINT) ** 2)
 
     def in_logs(self, link: int, tally: Tally, given: Given, noise: float) -> tuple[float, float]:
         """A link's results as one normal reading of the log of its factor, and that reading's variance."""

@@ -2,7 +2,7 @@
 
 The logs of the factors are normal, with a centre (the bias) and a spread that are learnt from the links measured. A
 noise that is given is added to the time. One that is learnt is in proportion to it. Results are averaged before any log
-is taken, so the estimate tends to the mean time whatever the noise, and a reading of 0 or less does no harm.
+is taken, so the estimate tends to the mean time whatever the noise, and a reading of 0 or less can be used.
 """
 
 import math
