@@ -114,3 +114,17 @@ def test_files_as_their_authors_saved_them(shared_data, name, typed, counts):
     with Path("plate.csv").open("w", encoding="utf-8", newline="") as file:
         csv.writer(file, delimiter=";").writerows([header, *([*row[:-1], "0,25"] for row in rows)])
     assert document("tell lab.db plate.csv")["n_observations"] == counts[1] + 4
+
+
+def test_a_column_may_be_named_without_its_unit():
+    Path("units.csv").write_text("id,T (K),T (C),Yield /%\na,300,27,46\nb,310,37,\n")
+    assert document("new lab.db units.csv --value yield")["columns"]["Yield /%"] == "result"
+    Path("more.csv").write_text("id,Yield /%\nb,51\n")
+    assert document("tell lab.db more.csv")["n_observations"] == 2
+    assert "no column 't'" in mistake("new other.db units.csv --value t")
+
+
+def test_molecules_are_noticed_by_their_cells():
+    Path("ligands.csv").write_text("code,structure\nCN-1,c1ccccc1Br\nCN-2,CC(=O)[O-]\nCN-3,CCO\n")
+    hints = [note for note in document("new lab.db ligands.csv")["notes"] if "--smiles" in note]
+    assert [hint.split()[-1] for hint in hints] == ["structure."]

@@ -3,6 +3,7 @@
 import json
 import shlex
 import sys
+from itertools import pairwise
 from pathlib import Path
 
 import pytest
@@ -136,3 +137,18 @@ def test_drawing_the_papers_model():
     page = Path(document("tune --draw value.html --horizon 8")["report"]).read_text("utf-8")
     for text in ('id="value-by-time"', 'id="deviation-by-sd"', "8 left", "− 0.5·x²"):
         assert text in page
+
+
+def test_suggestions_are_rounded_and_a_slip_is_named(interpreted):
+    document("tune kiln.db --horizon 20 --bounds heat=150:230 --max-move 7.3 --seed 1")
+    heats = []
+    for _ in range(5):
+        trial = document("ask kiln.db")["trials"][0]
+        heats.append(trial["input"]["heat"])
+        document(f"tell kiln.db {trial['trial']} {70 - (heats[-1] - 201) ** 2 / 77}")
+    assert heats == [round(heat, 2) for heat in heats]
+    assert max(abs(after - before) for before, after in pairwise(heats)) <= 7.3 + 1e-9
+    document("correct kiln.db T2 70 heat=1700")
+    warnings = " ".join(document("status kiln.db")["warnings"])
+    assert "outside the bounds in T2" in warnings
+    assert "Widen" not in warnings

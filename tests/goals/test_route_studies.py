@@ -10,6 +10,7 @@ from typer.testing import CliRunner
 
 from nextbest import InputError, Prior, Route, Study, select
 from nextbest.cli import app
+from nextbest.study import display
 
 LINKS = [
     {"from": tail, "to": head, "minutes": minutes}
@@ -151,3 +152,42 @@ def test_the_commands_lead_to_a_report_with_a_map(quickly):
 def test_a_mistake_names_its_cause(quickly, links, keywords, message):
     with pytest.raises(InputError, match=message):
         Study(links, **{"goal": Route("s", "t")} | keywords)
+
+
+def test_a_negative_time_is_refused_unless_the_noise_is_given(quickly):
+    with pytest.raises(InputError, match="cannot be negative"):
+        Study(LINKS, goal=Route("s", "t")).observe("1", -5)
+    result = select(lambda link, rng: link["minutes"] - 1, LINKS, goal=Route("s", "t"), policy="equal", budget=5)
+    assert {failure.id for failure in result.failures} == {"3"}
+
+
+@pytest.mark.parametrize(("noise_sd", "reading"), [(None, 0), (0, 0), (0.5, -5), (1, 1), (3, -5), (10, -5)])
+def test_a_reading_near_zero_does_not_drag_the_other_links_down(quickly, noise_sd, reading):
+    study = Study([("s", "a", 12), ("a", "t", 9)], goal=Route("s", "t"), noise_sd=noise_sd)
+    study.observe(("s", "a", 12), reading)
+    assert 7 < study.result().chosen[1].estimate < 9
+
+
+def test_new_says_how_it_read_a_network(quickly):
+    Path("links.csv").write_text("from,to,km,time_s\ns,a,1,60\na,t,2,90\nA,t,2,90\n")
+    text = CliRunner().invoke(app, shlex.split("new a.db links.csv --route s t")).stdout
+    for part in ("3 links", "route from s to t", "column 'time_s'", "--prior-mean COLUMN", "'a' and 'A'", "-n 2 "):
+        assert part in text
+    assert answer("new b.db links.csv --route s t --prior-mean KM")["columns"]["km"] == "nominal time"
+    study = Study.open("a.db")
+    study.ask(2)
+    assert "(1: s → a)" in " ".join(repr(study.status()).split())
+
+
+def test_a_road_network_needs_a_route_and_its_sheet_shows_only_the_link(quickly):
+    Path("net.tntp").write_text(TNTP)
+    with pytest.raises(InputError, match="--route FROM TO"):
+        Study("net.tntp")
+    Study("net.tntp", goal=Route(1, 3)).ask(1, out="survey.csv")
+    assert "trial,id,from,to,free_flow_time,replicate," in Path("survey.csv").read_text()
+
+
+def test_the_chances_of_the_routes_add_up_and_a_long_one_is_shortened(quickly):
+    result = Study([(node, node + 1, time) for node in range(12) for time in (10, 10.1)], goal=Route(0, 12)).result()
+    assert display.option_cells(result)[-1][0] == "other routes"
+    assert "3 → (5 more) → 9" in display.headline(result, display.NODES)

@@ -43,11 +43,19 @@ def test_results_and_status_show_what_each_test_has_cost(interpreted):
         campaign.finish(campaign.begin(alternative, test, reserved=False), value)
     campaign.begin(2, 1, reserved=False)
     result, status = study.result(), study.status()
-    spent = "2,001: assay 2 results (2,000), docking 2 results (1)"
+    spent = "2,000.5 (and 0.5 pending)"
+    assert ["docking", "(proxy)", "2", "0.5", "1", "0.5"] in map(str.split, repr(result).splitlines())
     assert all(spent in shown for shown in (repr(result), result._repr_html_(), repr(status)))
     document = status.to_dict()
     assert document["cost"] == 2001
-    assert document["tests"][1] == {"name": "docking", "proxy": True, "n_observations": 2, "n_pending": 1, "cost": 1}
+    assert document["tests"][1] == {
+        "name": "docking",
+        "proxy": True,
+        "n_observations": 2,
+        "n_pending": 1,
+        "cost": 1,
+        "pending_cost": 0.5,
+    }
     assert [(trial["test"], trial["cost"]) for trial in document["pending"]] == [("docking", 0.5)]
     assert "Pending: T5 (c, docking)." in repr(status)
 
@@ -57,3 +65,32 @@ def test_without_tests_no_cost_is_shown():
     study.tell(study.ask(), 1.0)
     assert study.result().cost == 1
     assert "Spent" not in repr(study.status())
+
+
+def test_proxy_results_alone_choose_nothing(interpreted):
+    study = Study(["a", "b", "c"], tests=[Test("docking", 1, proxy=True), Test("assay", 100)], seed=1)
+    for name, score in zip("abc", (1.0, 3.0, 2.0), strict=True):
+        study.observe(name, score, test="docking")
+    study.campaign.begin(1, 0, reserved=False)
+    text = " ".join(repr(study.status()).split())
+    assert text.startswith("No assay result yet")
+    assert "Spent: 0 (and 100 pending)" in text
+    assert "Without any assay result so far: 3 of 3" in text
+
+
+def test_a_numbered_row_is_shown_with_its_cells(interpreted):
+    study = Study([{"beds": beds, "ward": "east"} for beds in (5, 10, 15)], noise_sd=0, seed=1)
+    for name, value in zip("123", (1.23456789, 7.59123412, 7.59123498), strict=True):
+        study.observe(name, value)
+    result = study.result()
+    assert repr(result).startswith("Choose 3 (beds=15): estimated at 7.591235\n")  # six digits would tie it with 2
+    assert "2 (beds=10)" in result._repr_html_()
+    assert (result.to_dict()["best"], result.to_dict()["runners_up"][1]["description"]) == ("3", "beds=5")
+
+
+def test_a_description_stays_short_and_a_name_needs_none(interpreted):
+    rows = [{"text": f"{row}\n" + "long " * 50} | {f"x{i}": row / 7 + i for i in range(40)} for row in (1, 2)]
+    for table, longest in ((rows, 70), ([row | {"id": name} for row, name in zip(rows, "ab", strict=True)], 0)):
+        description = Study(table, features=[]).result().chosen[0].description
+        assert min(longest, 20) <= len(description) <= longest
+        assert "\n" not in description

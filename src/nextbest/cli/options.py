@@ -88,10 +88,13 @@ def stated_problem(options: Mapping[str, Any]) -> "Problem":
 
 def policy_of(name: str) -> Any:
     if ":" not in name:
+        if name.endswith(".py"):
+            raise InputError(f"{name!r} is a file. Name the policy in it too, as FILE.py:FUNCTION.")
         return name
+    from nextbest.cli.own_policy import OwnFunction
     from nextbest.policies.catalogue import GUARDED, guard
     from nextbest.run.loading import load_function
 
     if name.startswith(GUARDED) and not Path(name.rpartition(":")[0]).is_file():
         return guard(policy_of(name.removeprefix(GUARDED)))
-    return load_function(name)
+    return OwnFunction(load_function(name))

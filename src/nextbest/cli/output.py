@@ -51,9 +51,13 @@ def subject_of(trial: "Trial") -> str:
     return trial.alternative_id + (f" ({trial.test})" if trial.test else "")
 
 
-def answer_run(result: "Result", as_json: bool) -> None:
+def direction(minimize: bool) -> str:
+    return f"{'Lower' if minimize else 'Higher'} is better."
+
+
+def answer_run(result: "Result", as_json: bool, postscript: str = "") -> None:
     """Print how a run ended, and exit with a status that tells a script if it was cut short."""
-    answer(result, result.to_dict(), as_json)
+    answer(f"{result}\n\n{postscript}".rstrip(), result.to_dict(), as_json)
     raise typer.Exit(_STATUS_OF_STOP.get(result.stop_reason or "", 0))
 
 

@@ -9,7 +9,7 @@ from typer import Argument, Option
 
 from nextbest.cli import options
 from nextbest.cli.menu import Tests
-from nextbest.cli.output import answer_run, prints_to_stderr
+from nextbest.cli.output import answer_run, direction, prints_to_stderr
 from nextbest.cli.source import Levels, stated_source
 from nextbest.errors import InputError
 
@@ -62,7 +62,7 @@ def run(
 
     \b
       nextbest run designs.csv --budget 2000 --minimize -- python ward.py --beds {beds} --seed {seed}
-      nextbest run designs.csv --function ward.py:simulate --confidence 0.95 --tolerance 0.5
+      nextbest run designs.csv --function ward.py:simulate --confidence 0.95 --tolerance 0.5 --minimize
       nextbest run designs.csv --budget 500 --test 100:1 --test 1000:10 -- python ward.py --days {test} ...
     """
     given = dict(locals())
@@ -94,7 +94,8 @@ def run(
         campaign = settings.start(candidates, problem, path, described)
         result = settings.drive(campaign, measure, argument)
     try:
-        answer_run(result, as_json)
+        hint = "" if problem.minimize or route else " If lower is, add --minimize."
+        answer_run(result, as_json, direction(problem.minimize) + hint)
     finally:  # after the answer, so that a failure to write cannot lose it
         if report:
             from nextbest.report.contents import write_report

@@ -35,7 +35,7 @@ def ask(path: Path, n: int | None, out: Path | None, preview: bool, as_json: boo
     with ExitStack() as undo:
         with tuner.logbook.changing() as history:
             for _ in range(n):
-                tuner.ask()
+                tuner.ask(rounded=True)
             waiting, is_late = tuner.logbook.pending(), len(history.ids) > tuner.logbook.settings.horizon
             if out:
                 _write_plate(tuner, out, waiting[-n:])

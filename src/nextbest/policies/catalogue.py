@@ -89,7 +89,7 @@ def find_policy(policy: str | Callable[..., Any], own: Mapping[str, Policy] | No
         hint = nearest(str(name or policy), POLICIES)
         raise InputError(
             f"There is no policy {policy!r}.{hint} The policies are {', '.join(POLICIES)}, "
-            f"and those with {GUARDED!r} in front."
+            f"and those with {GUARDED!r} in front. Your own is a function: on the command line, FILE.py:FUNCTION."
         )
     found = (own or {}).get(name, POLICIES[name])
     if name == policy.lower():

@@ -8,7 +8,7 @@ from matplotlib.axes import Axes
 
 from nextbest.numerics.arrays import Flags, Ints
 from nextbest.report.drawing import ALERT, CHOSEN, OTHER, label_numbers, label_rows
-from nextbest.report.findings import STANDING_HEADER, Findings
+from nextbest.report.findings import Findings
 from nextbest.report.section import Chart, Section, Table, Text
 from nextbest.study import display
 from nextbest.study.result import Option, Standing
@@ -25,9 +25,9 @@ def contenders(findings: Findings) -> Section:
     chosen = len(findings.result.chosen)
     table = Table(
         f"The contenders in figures ({len(places)} of {len(findings.ranking):,})",
-        ["rank", *STANDING_HEADER],
-        [[f"{place + 1:,}", *display.cells(standing)] for place, standing in zip(places, standings, strict=True)],
-        numeric=range(2, len(STANDING_HEADER) + 1),
+        ["rank", *findings.standing_header],
+        [[f"{place + 1:,}", *cells] for place, cells in zip(places, display.cells(standings), strict=True)],
+        numeric=range(2, len(findings.standing_header) + 1),
         marked=(places < chosen).tolist(),
     )
     text = HOW_TO_READ
@@ -72,5 +72,5 @@ def _draw(findings: Findings, places: Ints, standings: list[Standing], axes: Axe
     if findings.bar:
         name, value = findings.bar
         axes.axvline(value, color=ALERT, linestyle="--", linewidth=1.2, label=f"{name} {display.figure(value, 0)}")
-    label_rows(axes, [standing.id for standing in standings])
+    label_rows(axes, [standing.label for standing in standings])
     label_numbers(axes, axes.xaxis, f"{findings.quantity} ({findings.direction})")

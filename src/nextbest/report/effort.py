@@ -5,7 +5,7 @@ from functools import partial
 import numpy as np
 from matplotlib.axes import Axes
 
-from nextbest.numerics.arrays import Flags, Ints
+from nextbest.numerics.arrays import Ints
 from nextbest.report.drawing import CHOSEN, FAINT, OTHER, label_numbers, label_rows
 from nextbest.report.findings import Findings
 from nextbest.report.section import Chart, Part, Section, Text
@@ -19,7 +19,7 @@ def effort(findings: Findings) -> Section:
     total, measured = int(counts.sum()), int(np.count_nonzero(counts))
     if not total:
         return Section("Where the effort went", [])
-    parts: list[Part] = [Text(_in_words(counts, chosen))]
+    parts: list[Part] = [Text(_in_words(findings))]
     if total > measured and len(counts) > 1:
         busiest = np.lexsort((~chosen, -counts))[: min(measured, _BARS)]
         description = "The number of observations of the most measured alternatives."
@@ -27,10 +27,16 @@ def effort(findings: Findings) -> Section:
     return Section("Where the effort went", parts)
 
 
-def _in_words(counts: Ints, chosen: Flags) -> str:
+def _noun(findings: Findings) -> str:
+    """Proxies' results are not counted here."""
+    return f"{findings.result.real_tests} observation".lstrip()
+
+
+def _in_words(findings: Findings) -> str:
+    counts, chosen, subject = findings.standings.counts, findings.standings.chosen, findings.subject
     total, measured, size = int(counts.sum()), np.count_nonzero(counts), len(counts)
     reach = f"{measured:,} of the {size:,}" if measured < size else f"all {size:,}"
-    text = f"{counted(total, 'observation')} went to {f'{reach} alternatives' if size > 1 else 'the only alternative'}"
+    text = f"{counted(total, _noun(findings))} went to {f'{reach} {subject}s' if size > 1 else f'the only {subject}'}"
     if total == measured:
         return f"{text}, with no repeats."
     if size == 1 or chosen.sum() != 1:
@@ -41,7 +47,7 @@ def _in_words(counts: Ints, chosen: Flags) -> str:
 
 def _draw(findings: Findings, busiest: Ints, axes: Axes) -> None:
     counts, is_chosen = findings.standings.counts, findings.standings.chosen[busiest]
-    names = [findings.campaign.alternatives.id(index) for index in busiest.tolist()]
+    names = list(map(findings.standings.namer.label, busiest.tolist()))
     for members, colour, label in ((is_chosen, CHOSEN, "chosen"), (~is_chosen, OTHER, findings.not_chosen)):
         if members.any():
             lengths = counts[busiest[members]]
@@ -53,4 +59,4 @@ def _draw(findings: Findings, busiest: Ints, axes: Axes) -> None:
         names.append(counted(len(rest), "other"))
     axes.margins(x=0.15)
     label_rows(axes, names)
-    label_numbers(axes, axes.xaxis, "observations", whole=True)
+    label_numbers(axes, axes.xaxis, f"{_noun(findings)}s", whole=True)

@@ -12,7 +12,6 @@ from nextbest.study.campaign import Campaign
 from nextbest.study.result import Result
 from nextbest.study.summary import Standings, decide
 
-STANDING_HEADER = ("alternative", "estimate", "95% interval", "results")
 _MEANS = {"binary": "success rate", "count": "mean count", "duration": "mean duration"}
 
 
@@ -33,6 +32,15 @@ class Findings:
     @property
     def has_answer(self) -> bool:
         return bool(display.rows(self.result))
+
+    @property
+    def subject(self) -> str:
+        """What is measured."""
+        return "link" if self.result.chooses == "route" else "alternative"
+
+    @property
+    def standing_header(self) -> tuple[str, ...]:
+        return self.subject, "estimate", "95% interval", f"{self.result.real_tests} results".lstrip()
 
     @property
     def quantity(self) -> str:

@@ -7,7 +7,7 @@ from matplotlib.axes import Axes
 
 from nextbest.report.contenders import HOW_TO_READ, draw_intervals
 from nextbest.report.drawing import label_numbers, label_rows
-from nextbest.report.findings import STANDING_HEADER, Findings, some_of
+from nextbest.report.findings import Findings, some_of
 from nextbest.report.section import Chart, Part, Section, Table, Text
 from nextbest.study import display
 
@@ -23,15 +23,16 @@ def rivals(findings: Findings) -> Section:
     if result.chooses == "route":
         text += " A rival is named by the stretch in which it differs. Routes share links, so their errors are alike."
     description = "Estimates and 95% intervals of the choice and its rivals, as in the table that follows."
+    names = [row[0] for row in rows[: len(result.options)]]
     parts: list[Part] = [
         Text(text),
-        Chart("contenders", description, partial(_draw, findings, [row[0] for row in rows]), 1.1 + 0.23 * len(rows)),
+        Chart("contenders", description, partial(_draw, findings, names), 1.1 + 0.23 * len(names)),
         Table("The choice and its rivals", header, rows, range(1, len(header)), [row is rows[0] for row in rows]),
     ]
     if result.chooses == "decision":
         standings = findings.standings.of(findings.ranking[:_MOST_ROWS])
         caption = f"The values that the payoffs depend on {some_of(len(standings), len(findings.ranking))}"
-        parts.append(Table(caption, STANDING_HEADER, list(map(display.cells, standings)), range(1, 4)))
+        parts.append(Table(caption, findings.standing_header, display.cells(standings), range(1, 4)))
     return Section("The nearest rivals", parts)
 
 

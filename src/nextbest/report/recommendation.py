@@ -3,7 +3,7 @@
 import math
 
 from nextbest.goals import Above, Decision, Route, Top
-from nextbest.report.findings import STANDING_HEADER, Findings, some_of
+from nextbest.report.findings import Findings, some_of
 from nextbest.report.section import Facts, Part, Section, Table, Text
 from nextbest.report.text import shortened, without_folders
 from nextbest.study import display
@@ -16,13 +16,13 @@ _LONGEST_CELL = 120
 
 def goal(findings: Findings) -> str:
     problem, quantity = findings.campaign.problem, findings.quantity
-    among = f"Among {display.counted(len(findings.campaign.alternatives), 'alternative')}"
+    among = f"Among {display.counted(len(findings.campaign.alternatives), findings.subject)}"
     if isinstance(problem.goal, Route):
         kind, ends = (
             "longest" if problem.goal.longest else "quickest",
             f"{problem.goal.source} to {problem.goal.target}",
         )
-        return f"{among.replace('alternative', 'link')}, find the {kind} route from {ends}."
+        return f"{among}, find the {kind} route from {ends}."
     if isinstance(problem.goal, Decision):
         return f"Find the decision with the {'lowest' if problem.minimize else 'highest'} expected {findings.total}."
     if isinstance(problem.goal, Above):
@@ -37,9 +37,11 @@ def goal(findings: Findings) -> str:
 
 def recommendation(findings: Findings) -> Section:
     result = findings.result
-    parts: list[Part] = [Text(display.headline(result), "lead")]
+    parts: list[Part] = [Text(display.headline(result, display.NODES), "lead")]
     if findings.has_answer:
         parts += [*_own_columns(findings), Facts(display.facts(result))]
+    if by_test := display.rows_by_test(result):
+        parts.append(Table("The tests", by_test[0], by_test[1:], numeric=range(1, len(by_test[0]))))
     parts += [Text(note, "note") for note in _notes(findings)]
     if findings.has_answer and len(result.chosen) > 1:
         parts += _chosen_rows(findings)
@@ -65,14 +67,14 @@ def _chosen_rows(findings: Findings) -> list[Part]:
     every_name = list(dict.fromkeys(name for cells in own for name in cells))
     names = every_name[:_MOST_COLUMNS]
     rows = [
-        [*display.cells(standing), *(cells.get(name, "") for name in names)]
-        for standing, cells in zip(chosen, own, strict=True)
+        [standing.id, *figures, *(cells.get(name, "") for name in names)]
+        for standing, (_, *figures), cells in zip(chosen, display.cells(chosen), own, strict=True)
     ]
     caption = f"The chosen alternatives {some_of(len(chosen), len(findings.result.chosen), 'best')}"
-    header = list(STANDING_HEADER)
+    header = findings.standing_header
     if findings.result.chooses == "route":
-        caption, header[0] = f"The route's links, in order {some_of(len(chosen), len(findings.result.chosen))}", "link"
-    table = Table(caption, [*header, *names], rows, numeric=range(1, len(STANDING_HEADER)))
+        caption = f"The route's links, in order {some_of(len(chosen), len(findings.result.chosen))}"
+    table = Table(caption, [*header, *names], rows, numeric=range(1, len(header)))
     return [table, *_left_out(len(every_name) - _MOST_COLUMNS)]
 
 

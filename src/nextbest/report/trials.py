@@ -41,7 +41,7 @@ def _tally(ledger: Ledger) -> str:
 
 
 def _tables(findings: Findings) -> list[Table]:
-    ledger, alternatives = findings.campaign.ledger, findings.campaign.alternatives
+    ledger, label = findings.campaign.ledger, findings.standings.namer.label
     tests, told = findings.campaign.problem.tests, ledger.told
     values, of_test = np.array(ledger.value)[told], np.array(ledger.test)[told]
     precisions = {
@@ -70,9 +70,9 @@ def _tables(findings: Findings) -> list[Table]:
         columns = {"test": lambda trial: tests[ledger.test[trial]].name, **columns} if tests else columns
         return Table(
             f"{title} {some_of(len(latest), len(listed), 'latest')}",
-            ["trial", "alternative", *columns],
+            ["trial", findings.subject, *columns],
             [
-                [trial_name(trial), alternatives.id(ledger.alternative[trial]), *(of(trial) for of in columns.values())]
+                [trial_name(trial), label(ledger.alternative[trial]), *(of(trial) for of in columns.values())]
                 for trial in latest
             ],
             numeric=[place for place, of in enumerate(columns.values(), 2) if of in (was, now)],

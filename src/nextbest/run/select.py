@@ -128,7 +128,8 @@ def check_ends(problem: Problem) -> None:
         return
     if problem.confidence is None and problem.observation_cost is None:
         raise InputError(
-            "Say when to stop: a budget, a confidence with a tolerance, an observation cost or a time limit."
+            "Say when to stop: a budget (--budget), a confidence with a tolerance (--confidence, --tolerance), "
+            "an observation cost (--observation-cost) or a time limit (--time-limit)."
         )
     if problem.policy not in (("auto", "kg-star", "equal") if problem.confidence is None else ("auto", "kn", "equal")):
         raise InputError("This policy may never measure what the stopping rule waits for. Add a budget, or use 'auto'.")

@@ -16,7 +16,7 @@ def add(campaign: Campaign, alternatives: Any, sheet: str | int | None) -> list[
     tests = problem.tests
     if columns := [test.value for test in tests if test.value]:  # new alternatives need not have results
         table = read_source(alternatives, sheet, columns)
-        tests = tuple(replace(test, value=test.value and table.match(test.value)) for test in tests)
+        tests = tuple(replace(test, value=test.value and table.meant(test.value)) for test in tests)
     extended, read = campaign.alternatives.extended(
         alternatives, problem.value, problem.reserved_columns, sheet, smiles=problem.smiles, tests=tests
     )

@@ -17,7 +17,9 @@ from nextbest.tables import Candidates, Table, id_text, read_candidates, read_ta
 
 MOST_ALTERNATIVES = 5_000_000
 
-_SHOWN = ("numeric feature", "categorical feature", "label", "constant")
+NOMINAL_TIME = "nominal time"
+
+_SHOWN = ("numeric feature", "categorical feature", "label", "constant", NOMINAL_TIME)
 
 
 class Listed:
@@ -164,13 +166,19 @@ class Rows(Listed):
     def bench_cells(self, index: int) -> dict[str, Any]:
         return {name: self.table.columns[name][index] for name in self.shown}
 
+    @cached_property
+    def telling_apart(self) -> list[str]:
+        """The shown columns that are not the same in every row."""
+        columns = self.table.columns
+        return [name for name in self.shown if not all(_same(cell, columns[name][0]) for cell in columns[name])]
+
     def column(self, name: str) -> Floats:
         return self.table.numbers(name)
 
     def extended(
         self, more: Any, value: str | None, reserved: list[str], sheet: str | int | None, **roles: Any
     ) -> tuple["Rows", Candidates]:
-        value = value and read_table(more, sheet=sheet, expect=self.features).match(value)
+        value = value and read_table(more, sheet=sheet, expect=self.features).meant(value)
         features = [name for name in self.features if name not in map(self.table.find, reserved)]
         new = read_candidates(
             more, id=self.id_column, value=value, features=features, reserved=reserved, sheet=sheet, **roles

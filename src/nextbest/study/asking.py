@@ -73,5 +73,5 @@ def suggest(
 
 def _reason(campaign: Campaign, search: Search, alternative: int) -> str:
     if campaign.ledger.proxy[search.test]:
-        return f"proxy: shows whether it is worth {campaign.problem.tests[0].name}"
+        return f"proxy: shows whether it is worth the {campaign.problem.tests[0].name}"
     return outlook.reason(search, alternative)

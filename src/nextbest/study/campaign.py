@@ -50,6 +50,8 @@ class Campaign:
             raise TakenError(path)
         alternatives, reading = problem.read(source)
         problem = replace(problem, tests=main_first(problem.tests, alternatives))
+        if reading and problem.value and not reading.table.match(problem.value):  # it was named without its unit
+            problem = replace(problem, value=reading.table.meant(problem.value) or problem.value)
         if path is None or not Store.is_taken(path):
             campaign = cls(problem.seeded(), len(alternatives))
             campaign.alternatives, campaign.reading = alternatives, reading

@@ -21,9 +21,13 @@ _ENDS = (
 )
 # In order of preference. A column's name must be made of these alone, so that "time_sd" is not taken for a time.
 _TIMES = (
-    "time minutes min mins seconds secs hours days weeks duration fftt nominal cost weight length distance km miles"
+    "time minutes min mins seconds secs sec hours hrs hr days weeks duration fftt nominal "
+    "cost weight length distance km miles"
 )
-_QUALIFIERS = {"free", "flow", "freeflow", "travel", "mean", "prior", "usual", "typical", "expected", "planned", "in"}
+_QUALIFIERS = {
+    *("free", "flow", "freeflow", "travel", "mean", "prior", "usual", "typical", "expected", "planned", "in"),
+    *("s", "h", "ms"),  # units that say too little alone
+}
 _COORDINATES = (("x", "y"), ("lon", "lat"), ("lng", "lat"), ("longitude", "latitude"), ("easting", "northing"))
 
 
@@ -101,7 +105,7 @@ def marked(links: Listed, column: str) -> Flags:
 
 def time_column(table: Table, taken: Sequence[str]) -> str | None:
     """The column that holds the nominal times, by its name. `taken` columns have another use."""
-    times, used = _TIMES.split(), set(map(table.match, taken))
+    times, used = _TIMES.split(), set(map(table.meant, taken))
     fitting = [name for name in table.names if name not in used and set(words(name)) <= {*times, *_QUALIFIERS}]
     return next((name for word in (*times, "mean") for name in fitting if word in words(name)), None)
 

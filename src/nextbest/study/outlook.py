@@ -8,6 +8,7 @@ from nextbest.goals.aim import mirrored
 from nextbest.numerics.arrays import Floats
 from nextbest.study.campaign import Campaign
 from nextbest.study.display import counted, figure
+from nextbest.study.naming import Namer
 from nextbest.study.result import Result
 from nextbest.study.search import Search
 
@@ -68,7 +69,7 @@ def lucky_result(campaign: Campaign, result: Result) -> str | None:
     if {campaign.alternatives.id(index) for index in holders} & {standing.id for standing in result.chosen}:
         return None
     own = values[owners == holders[0]]
-    start = f"The best single result, {best:g}, is from {campaign.alternatives.id(holders[0])}"
+    start = f"The best single result, {best:g}, is from {Namer(campaign).label(holders[0])}"
     if holders[0] in ledger.excluded:
         return f"{start}, which is excluded."
     weakest = result.chosen[-1]
@@ -76,5 +77,6 @@ def lucky_result(campaign: Campaign, result: Result) -> str | None:
         return f"{start}, but its {len(own)} results average {figure(own.mean(), own.std() / math.sqrt(len(own)))}."
     return (
         f"{start}, but with {counted(len(own), 'result')} that is likely to be partly luck: its estimate is drawn "
-        f"towards what is usual, and falls behind {weakest.id}, which has {counted(weakest.n_observations, 'result')}."
+        f"towards what is usual, and falls behind {weakest.label}, "
+        f"which has {counted(weakest.n_observations, 'result')}."
     )

@@ -22,6 +22,7 @@ from nextbest.study.alternatives import Listed, Rows, listed
 from nextbest.study.kinds import KINDS, check_keywords, kind_of
 from nextbest.study.menu import checked_tests
 from nextbest.tables import Candidates, is_table, read_candidates
+from nextbest.tables.tntp import is_tntp
 
 OUTCOMES = {"real": None, "binary": BINARY, "count": COUNT, "duration": DURATION}
 OWN_POLICY = "your own function"  # what a study file holds in its place
@@ -143,11 +144,20 @@ class Problem:
         is_compared = self.floor == -math.inf and type(self.goal) not in KINDS
         return self.outcome == "real" and is_compared and not (is_correlated or self.tests)
 
+    @property
+    def _has_normal_prior(self) -> bool:
+        return self.prior is not None and self.prior.sd is not None
+
     def refusal(self, value: float) -> str | None:
         """Why a finite number cannot be a result, or None."""
         outcome = OUTCOMES[self.outcome]
         if outcome is not None and not outcome.allows(value):
             return f"{value:g} is not a {self.outcome} outcome, which is {outcome.allowed}"
+        if value < 0 and isinstance(self.goal, Route) and self.noise_sd is None and not self._has_normal_prior:
+            return (
+                f"{value:g} is not a link's time, which cannot be negative. If the error of a timing can make it so, "
+                "start the study with noise_sd (--noise-sd)"
+            )
         return f"{value:g} is too large to work with" if abs(value) > checks.LARGEST_VALUE else None
 
     def seeded(self) -> "Problem":
@@ -171,6 +181,10 @@ class Problem:
         return [name for name in columns if isinstance(name, str)]
 
     def read_table(self, source: Any) -> Candidates:
+        if is_tntp(source) and not isinstance(self.goal, Route):
+            raise InputError(
+                f"{source} is a road network. Say which trip to plan, with --route FROM TO or goal=Route(from, to)."
+            )
         kind = kind_of(self.goal)
         read = read_candidates(
             kind.as_source(source) if kind else source,

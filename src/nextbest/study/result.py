@@ -21,6 +21,15 @@ class Standing:
     low: float
     high: float
     n_observations: int
+    description: str = ""  # such as "beds=15", where the id alone says little
+
+    @property
+    def label(self) -> str:
+        return labelled(self.id, self.description)
+
+
+def labelled(name: str, description: str) -> str:
+    return f"{name} ({description})" if description else name
 
 
 @dataclass(frozen=True)
@@ -81,6 +90,12 @@ class Result:
     @property
     def n_failed(self) -> int:
         return len(self.failures)
+
+    @property
+    def real_tests(self) -> str:
+        """The tests that measure the outcome itself, such as "assay", if there are proxies too. Otherwise empty."""
+        real = [use.name for use in self.tests if not use.proxy]
+        return " or ".join(real) if len(real) < len(self.tests) else ""
 
     def to_frame(self) -> "pandas.DataFrame":
         """One row per alternative, in input order. Needs pandas; `columns()` gives the same as a dict of arrays."""

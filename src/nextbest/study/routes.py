@@ -20,11 +20,11 @@ from nextbest.policies.ranked import Rescore
 from nextbest.policies.route_auto import RouteAuto
 from nextbest.policies.route_baselines import LeastKnownOfRoute
 from nextbest.study import checks, links
-from nextbest.study.alternatives import Listed, Rows
+from nextbest.study.alternatives import NOMINAL_TIME, Listed, Rows
 from nextbest.study.models import make_model
 from nextbest.study.problem import Problem
 from nextbest.tables import Candidates, Table
-from nextbest.tables.tntp import LEAVES_ZONE
+from nextbest.tables.tntp import LEAVES_ZONE, is_tntp
 
 
 def _on_routes(rule: Any) -> catalogue.Builder:
@@ -67,15 +67,17 @@ def checked(problem: Problem) -> Problem:
 def annotated(problem: Problem, read: Candidates) -> Candidates:
     tail, head = links.end_columns(read.table)
     roles = read.roles | {tail: "label (where the link starts)", head: "label (where it ends)"}
-    roles = {name: "not used" if role.startswith("not among") else role for name, role in roles.items()}
+    unused = ("not among", "constant") if is_tntp(read.table.origin) else ("not among",)
+    roles = {name: "not used" if role.startswith(unused) else role for name, role in roles.items()}
     for column, role in (
         (links.TWO_WAY, "whether it can be used both ways"),
         (LEAVES_ZONE, "whether it starts in a zone"),
     ):
         if name := links.switch_column(read.table, column):
             roles[name] = role
-    if name := _time_column(problem, read.table):
-        roles[name] = "nominal time"
+    nominal = problem.prior.mean if problem.prior else _time_column(problem, read.table)
+    if isinstance(nominal, str):
+        roles[read.table.find(nominal)] = NOMINAL_TIME
     return replace(read, roles=roles)
 
 
@@ -109,7 +111,9 @@ def _nominal(problem: Problem, alternatives: Listed) -> tuple[Floats | None, lis
         items = list(map(alternatives.get, range(len(alternatives))))
         given = [item[2] for item in items] if all(len(item) == 3 for item in items) else None
     if given is None:
-        return None, ["No nominal times were found, so all links were alike beforehand. Give them as the prior's mean."]
+        return None, [
+            "No nominal times were found, so all links start alike. Give them as the prior's mean (--prior-mean)."
+        ]
     return checks.per_alternative("The nominal time", given, alternatives, least=0), notes
 
 
@@ -163,7 +167,10 @@ def _why_none(near: Ints, far: Ints, source: int, target: int) -> str:
     if _reached(near, far, source, nodes)[target]:
         return "every way passes through a zone, where a route may only start or end."
     if _reached(np.concatenate([near, far]), np.concatenate([far, near]), source, nodes)[target]:
-        return "every way goes against the direction of a link. If links can be used both ways, add undirected."
+        return (
+            "every way goes against the direction of a link. "
+            "If links can be used both ways, add --undirected (in Python, undirected=True)."
+        )
     return "they are in parts of the network that no link joins. Check how the nodes are spelt."
 
 

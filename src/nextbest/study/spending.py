@@ -14,13 +14,14 @@ ROUNDING = 1 + 1e-9  # so that three trials at 0.1 fit in a budget of 0.3
 
 @dataclass(frozen=True)
 class TestUse:
-    """How much one test has been used. Its cost leaves out results that nobody asked for."""
+    """How much one test has been used. Its cost includes pending trials, and no result that nobody asked for."""
 
     name: str
     proxy: bool
     n_observations: int
     n_pending: int
     cost: float
+    pending_cost: float
 
     __test__: ClassVar[bool] = False
 
@@ -43,12 +44,15 @@ def by_test(ledger: Ledger, menu: Menu | None) -> list[TestUse]:
     if menu is None:
         return []
     tests, status = np.array(ledger.test), np.array(ledger.status)
-    done, pending, cost = (
+    charged = _standing(ledger, menu) * np.array(ledger.asked)
+    done, pending, cost, awaited = (
         np.bincount(tests, weights, len(menu.names)).tolist()
-        for weights in (status == DONE, status == PENDING, _standing(ledger, menu) * np.array(ledger.asked))
+        for weights in (status == DONE, status == PENDING, charged, charged * (status == PENDING))
     )
     return [
-        TestUse(name, bool(menu.proxy[test]), int(done[test]), int(pending[test]), float(cost[test]))
+        TestUse(
+            name, bool(menu.proxy[test]), int(done[test]), int(pending[test]), float(cost[test]), float(awaited[test])
+        )
         for test, name in enumerate(menu.names)
     ]
 

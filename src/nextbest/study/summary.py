@@ -14,6 +14,7 @@ from nextbest.study.alternatives import Listed
 from nextbest.study.campaign import Campaign
 from nextbest.study.display import counted, some
 from nextbest.study.ledger import PENDING, trial_name
+from nextbest.study.naming import Namer
 from nextbest.study.result import Failure, Option, Result, Standing
 
 _RUNNERS_UP = 5
@@ -30,6 +31,7 @@ class Standings:
     sign: float
     counts: Ints
     chosen: Flags
+    namer: Namer
 
     def figures(self, indices: Ints) -> tuple[Floats, Floats, Floats]:
         estimate = self.sign * self.posterior.mean[indices] + 0.0
@@ -40,7 +42,8 @@ class Standings:
         return estimate, low, high
 
     def of(self, indices: Ints) -> list[Standing]:
-        columns = (column.tolist() for column in (indices, *self.figures(indices), self.counts[indices]))
+        columns = [column.tolist() for column in (indices, *self.figures(indices), self.counts[indices])]
+        columns.append(list(map(self.namer.description, columns[0])))
         return [
             Standing(self.alternatives.id(index), self.alternatives.get(index), *figures)
             for index, *figures in zip(*columns, strict=True)
@@ -83,7 +86,9 @@ def summarise(campaign: Campaign, stop: Stop | None = None) -> Result:
     """`stop` is why a run ended. Without it, the stopping rules are asked."""
     problem, ledger, alternatives = campaign.problem, campaign.ledger, campaign.alternatives
     verdict = decide(campaign, stop=stop)
-    standings = Standings(alternatives, verdict.posterior, problem.sign, verdict.counts, verdict.chosen)
+    standings = Standings(
+        alternatives, verdict.posterior, problem.sign, verdict.counts, verdict.chosen, Namer(campaign)
+    )
     places = int(verdict.chosen.sum())
     chosen, runners_up = standings.of(verdict.ranking[:places]), standings.of(verdict.ranking[places:][:_RUNNERS_UP])
     answer: dict[str, Any] = {

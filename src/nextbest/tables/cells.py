@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections.abc import Iterable
 from datetime import date, datetime, time
+from itertools import accumulate
 from typing import Any
 
 import numpy as np
@@ -54,9 +55,27 @@ def fold(name: str) -> str:
     return " ".join(unicodedata.normalize("NFKC", tidy(name)).casefold().split())
 
 
+def without_unit(name: str) -> str:
+    """Return a column's name as it is compared, less a unit such as "(mg)" or "/%"."""
+    return fold(_UNITS.sub(" ", name)).rstrip(" /%")
+
+
 def words(name: str) -> list[str]:
     """Split a column's name into lower-case words, without its units."""
     return _WORD.findall(fold(re.sub(r"(?<=[a-z]{2})(?=[A-Z])", " ", _UNITS.sub(" ", name))))
+
+
+def shortened(text: str, most: int) -> str:
+    """Fit the width of `most` Latin letters. The middle goes, because long names tend to differ at their ends."""
+    if len(text) <= most and _fitting(text, most) == len(text):
+        return text
+    start, end = _fitting(text, most // 2), _fitting(text[::-1], (most - 1) // 2)
+    return f"{text[:start]}…{text[len(text) - end :]}"
+
+
+def _fitting(text: str, width: int) -> int:
+    widths = (2 if unicodedata.east_asian_width(letter) in "WF" else 1 for letter in text[:width])
+    return sum(total <= width for total in accumulate(widths))
 
 
 def first_repeat(names: Iterable[str]) -> str | None:

@@ -10,7 +10,7 @@ import numpy as np
 
 from nextbest.errors import InputError, nearest
 from nextbest.tables.body import convention_of, data_rows
-from nextbest.tables.cells import first_repeat, fold, unescape
+from nextbest.tables.cells import first_repeat, fold, unescape, without_unit
 from nextbest.tables.delimited import read_delimited
 from nextbest.tables.grid import CellGrid
 from nextbest.tables.header import Header, find_header, unnamed
@@ -31,7 +31,7 @@ def read_grid(path: FilePath, sheet: str | int | None, sought: Collection[str]) 
     for grid, notes in _sheets(Path(path), sheet):
         if len(grid.cells):
             header = find_header(grid, sought)
-            found = len(folded.intersection(map(fold, header.names)))
+            found = len(folded & {*map(fold, header.names), *map(without_unit, header.names)})
             # A sheet with a single row is a cover note, if there is any other.
             score = 2 * found + (len(grid.cells) > 1)
             if score > most:
@@ -55,7 +55,8 @@ def text_table(
     numbers = grid.numbers[rows]
     for first, last, index in () if ragged else grid.merged:
         start, stop = np.searchsorted(numbers, [first, last + 1])
-        if start < stop and numbers[start] == first and fold(header.names[index]) not in map(fold, unmerged):
+        spellings = {fold(header.names[index]), without_unit(header.names[index])}
+        if start < stop and numbers[start] == first and spellings.isdisjoint(map(fold, unmerged)):
             cells[start:stop, index] = cells[start, index]
     kept = [index for index, name in enumerate(header.names) if name or (cells[:, index] != "").any()]
     names = [unescape(header.names[index]) or unnamed(index) for index in kept]

@@ -16,7 +16,7 @@ import numpy as np
 
 from nextbest.errors import InputError, nearest
 from nextbest.numerics.arrays import Floats, Ints
-from nextbest.tables.cells import fold, id_text, is_blank, spell, tidy
+from nextbest.tables.cells import fold, id_text, is_blank, spell, tidy, without_unit
 from nextbest.tables.limits import check_size
 from nextbest.tables.numerals import AmbiguousNumeralError, Convention, NumeralError, is_missing, read_numerals
 from nextbest.tables.storing import compact, expanded
@@ -89,9 +89,16 @@ class Table:
             raise InputError(f"{name!r} could be {matches[0]!r} or {matches[1]!r} in {self.origin}. Spell it exactly.")
         return matches[0] if matches else None
 
+    def meant(self, name: str) -> str | None:
+        """As `match`, for a name that the user gave, which may leave out the unit if only one column then fits."""
+        if (found := self.match(name)) is not None:
+            return found
+        fitting = [known for known in self.columns if without_unit(known) == fold(str(name)) != ""]
+        return fitting[0] if len(fitting) == 1 else None
+
     def find(self, name: str) -> str:
         """Return the column that `name` means, which must be there."""
-        found = self.match(name)
+        found = self.meant(name)
         if found is None:
             listed = ", ".join(map(repr, self.names[:_NAMES_LISTED])) + ", ..." * (len(self.columns) > _NAMES_LISTED)
             hint = nearest(str(name), self.columns)

@@ -35,7 +35,9 @@ def read_workbook(origin: str, content: bytes, sheet: str | int | None) -> Itera
             sheet_origin = f"{origin} (sheet {name!r})" if len(names) > 1 else origin
             formats = special_cells(sheet_origin, content, name)
             others = ", ".join(repr(other) for other in visible if other != name)
-            note = f"Read sheet {name!r} of {origin}. To read another, name it as the sheet: {others}."
+            note = (
+                f"Read sheet {name!r} of {origin}. To read another, name it with --sheet (in Python, sheet=): {others}."
+            )
             yield _read_sheet(sheet_origin, book, name, formats, has_merges), [note] if others and sheet is None else []
     except (calamine.CalamineError, BadZipFile, ParseError, zlib.error) as error:
         raise InputError(

@@ -3,11 +3,18 @@
 from dataclasses import asdict, dataclass
 from typing import Any, NamedTuple
 
+import numpy as np
+
 from nextbest.numerics.arrays import Flags, Floats
+from nextbest.study.display import some
+from nextbest.tuning.history import History
+from nextbest.tuning.rounding import as_known
 from nextbest.tuning.settings import Settings
 
 CENTRAL_95 = 1.959963984540054  # sds either side of a normal mean
 LIKELY = 0.8  # the chance at which a finding about the response's shape is reported
+_FAR = 0.5  # of the bounds' width: an input further outside them may be a slip
+_NAMED = 3
 
 
 @dataclass(frozen=True)
@@ -70,21 +77,27 @@ class Findings(NamedTuple):
     noise_sd: float | None
 
 
-def describe(settings: Settings, found: Findings, observations: int, pending: int, left: int) -> TuningResult:
+def describe(settings: Settings, found: Findings, history: History) -> TuningResult:
     """Put a model's findings into the user's terms."""
-    space = settings.space
+    space, (_, outputs, left) = settings.space, history.evidence(settings.horizon)
+    pending = int(np.isnan(outputs).sum())
+    observations = len(outputs) - pending
     peak, bend = ("minimum", "convex") if settings.minimize else ("peak", "concave")
     first = "input" if settings.unit_cost is None else "price"
     names = space.names or ([f"the {first}"] if space.single else [f"input {axis}" for axis in range(space.size)])
     notes = [] if observations else ["There are no results yet."]
-    warnings = []
+    slips = _slips(settings, history)
+    warnings = slips.copy()
     if observations and found.noise_sd is None:
         warnings.append("The results cannot yet tell the response from noise, so this is only a first guess.")
     for axis, name in enumerate(names if observations or settings.quadratic else ()):
         best, low, high = found.best[axis], found.peak_low[axis], found.peak_high[axis]
+        value, *ends = (as_known(space, axis, each, (high - low) / 2) for each in (best, low, high))
         notes.append(
-            f"The best known value of {name} is {best:.6g}; the true best is probably {low:.6g} to {high:.6g}."
+            f"The best known value of {name} is {value}; the true best is probably {' to '.join(dict.fromkeys(ends))}."
         )
+        if slips:  # what follows may be their doing
+            continue
         if found.not_concave[axis]:
             warnings.append(f"The data are not {bend} in {name}: they show no {peak} between its bounds.")
         elif found.outside[axis]:
@@ -110,3 +123,13 @@ def describe(settings: Settings, found: Findings, observations: int, pending: in
         notes=(*notes, *warnings),
         warnings=tuple(warnings),
     )
+
+
+def _slips(settings: Settings, history: History) -> list[str]:
+    """A warning about periods far outside the bounds. Earlier data are expected to lie anywhere."""
+    space, inputs = settings.space, history.periods()[0]
+    margin = _FAR * (space.high - space.low)
+    rows = np.flatnonzero(((inputs < space.low - margin) | (inputs > space.high + margin)).any(axis=1))
+    names = [f"T{history.ids[row]} ({settings.spell(inputs[row].tolist())})" for row in rows]
+    advice = "It counts as given, and can mislead the fit. If it is a slip, correct it."
+    return [f"The input is far outside the bounds in {some(names, _NAMED)}. {advice}"] if names else []

@@ -21,6 +21,7 @@ from nextbest.tuning.general.model import GeneralModel
 from nextbest.tuning.history import Change, Evidence, Period
 from nextbest.tuning.logbook import Logbook
 from nextbest.tuning.result import CENTRAL_95, Curve, TuningResult, ValueFunction, describe
+from nextbest.tuning.rounding import for_setting
 from nextbest.tuning.settings import Settings
 
 if TYPE_CHECKING:
@@ -130,12 +131,13 @@ class Tuner(Closing):
         """The suggested inputs that have no output yet, oldest first."""
         return [period.input for period in self.logbook.pending()]
 
-    def ask(self) -> Any:
-        """Begin a period, and return its input. It is pending until told or cancelled."""
+    def ask(self, *, rounded: bool = False) -> Any:
+        """Begin a period, pending until told or cancelled, and return its input: if `rounded`, to be set by hand."""
         self.warm_up()
         with self.logbook.changing() as history:
             evidence = history.evidence(self._settings.horizon)
-            point = self._model.suggest(evidence, self._last_input(evidence)).tolist()
+            wanted = self._model.suggest(evidence, last := self._last_input(evidence))
+            point = (for_setting(self._space, wanted, last) if rounded else wanted).tolist()
             self.logbook.record(Change("ask", history.last_id + 1, point))
         return self._space.write(point)
 
@@ -205,10 +207,8 @@ class Tuner(Closing):
 
     def result(self) -> TuningResult:
         """The best known input, where the peak probably is, and what the data say of the response's shape."""
-        evidence = self.logbook.evidence()
-        pending = int(np.isnan(evidence.outputs).sum())
-        found = self._model.findings(evidence)
-        return describe(self._settings, found, len(evidence.outputs) - pending, pending, evidence.left)
+        now = self.logbook.scratch()
+        return describe(self._settings, self._model.findings(now.evidence()), now.history)
 
     def curve(self, along: int | str = 0, points: int = 101) -> Curve:
         """The fitted output (or profit) along one input, given by position or name. It is NaN while unknown."""

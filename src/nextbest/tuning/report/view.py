@@ -6,8 +6,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from nextbest.numerics.arrays import Floats
-from nextbest.study.display import figure
-from nextbest.tuning.space import spell
+from nextbest.tuning.rounding import as_known
 
 if TYPE_CHECKING:
     from nextbest.tuning.tuner import Tuner
@@ -35,11 +34,8 @@ class View:
         return width if 0 < width < math.inf else abs(self.result.expected_output or 0.0) / 100
 
     def rounded(self, axis: int, value: float) -> str:
-        """An input, to the digits that are known. One on a step or a bound is exact."""
         low, high = self.interval[axis]
-        space = self.settings.space
-        is_exact = space.step[axis] or low == high or value in (space.low[axis], space.high[axis])
-        return spell(value) if is_exact else figure(value, (high - low) / 2)
+        return as_known(self.settings.space, axis, value, (high - low) / 2)
 
     def chart_name(self, kind: str, axis: int) -> str:
         return kind if self.settings.space.size == 1 else f"{kind}-{axis}"

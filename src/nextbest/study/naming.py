@@ -1,0 +1,55 @@
+"""What tells a reader which alternative an id stands for, when the id is only a number or a code."""
+
+from typing import Any
+
+from nextbest.goals import Route
+from nextbest.study.alternatives import Listed, Rows
+from nextbest.study.campaign import Campaign
+from nextbest.study.links import end_columns, node_name
+from nextbest.study.result import labelled
+from nextbest.tables.cells import id_text, is_blank, shortened
+
+_LONGEST, _LONGEST_CELL, _LONGEST_NAME = 64, 24, 20
+
+
+class Namer:
+    def __init__(self, campaign: Campaign) -> None:
+        self._alternatives = links = campaign.alternatives
+        is_network = isinstance(campaign.problem.goal, Route)
+        self._ends = end_columns(links.table) if is_network and isinstance(links, Rows) else ()
+
+    def description(self, index: int) -> str:
+        """Such as "beds=15" or "depot → bridge". Empty if the id says enough."""
+        alternatives = self._alternatives
+        if not isinstance(alternatives, Rows):
+            return _of_object(alternatives, index)
+        if self._ends:
+            return " → ".join(_brief(node_name(alternatives.table.columns[end][index])) for end in self._ends)
+        return _of_row(alternatives, index) if alternatives.id(index)[-1:].isdigit() else ""
+
+    def label(self, index: int) -> str:
+        return labelled(self._alternatives.id(index), self.description(index))
+
+
+def _of_object(alternatives: Listed, index: int) -> str:
+    if not alternatives.cells(index) or alternatives.id(index) != str(index):
+        return ""
+    text = _brief(alternatives.get(index), _LONGEST)
+    return "" if text.startswith("<") or text == str(index) else text  # an address says nothing
+
+
+def _of_row(rows: Rows, index: int) -> str:
+    parts: list[str] = []
+    for name in rows.telling_apart:
+        if not is_blank(cell := rows.table.columns[name][index]):
+            parts.append(f"{_brief(name, _LONGEST_NAME)}={_brief(cell)}")
+            if len(", ".join(parts)) > _LONGEST:
+                parts[-1] = "..."
+                break
+    return ", ".join(parts)
+
+
+def _brief(cell: Any, most: int = _LONGEST_CELL) -> str:
+    if isinstance(cell, float) and not cell.is_integer():
+        cell = float(f"{cell:.6g}")
+    return shortened(" ".join(id_text(cell).split()), most)
