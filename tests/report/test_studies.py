@@ -108,4 +108,5 @@ def test_trials_show_their_tests_and_the_cost(page_of):
         ["T3", "b", "assay", "6"],
     ]
     assert page.table("Pending")[1] == ["T4", "a", "docking", "a check"]
-    assert "201: assay 2 results (200), docking 1 result (1)" in page.source
+    assert page.table("The tests")[1:] == [["assay", "2", "200", "0", "0"], ["docking (proxy)", "1", "0.5", "1", "0.5"]]
+    assert "2 assay observations went to all 2 alternatives" in page.prose

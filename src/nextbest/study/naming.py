@@ -1,5 +1,6 @@
 """What tells a reader which alternative an id stands for, when the id is only a number or a code."""
 
+import re
 from typing import Any
 
 from nextbest.goals import Route
@@ -10,6 +11,7 @@ from nextbest.study.result import labelled
 from nextbest.tables.cells import id_text, is_blank, shortened
 
 _LONGEST, _LONGEST_CELL, _LONGEST_NAME = 64, 24, 20
+_CODE = re.compile(r"[A-Za-z]*[ _-]?\d+")  # such as 7, D07 or design_7
 
 
 class Namer:
@@ -25,7 +27,7 @@ class Namer:
             return _of_object(alternatives, index)
         if self._ends:
             return " → ".join(_brief(node_name(alternatives.table.columns[end][index])) for end in self._ends)
-        return _of_row(alternatives, index) if alternatives.id(index)[-1:].isdigit() else ""
+        return _of_row(alternatives, index) if _CODE.fullmatch(alternatives.id(index)) else ""
 
     def label(self, index: int) -> str:
         return labelled(self._alternatives.id(index), self.description(index))
