@@ -83,7 +83,7 @@ class Adviser:
             screening = np.empty(len(listed))
             lookahead.log_screening_rates(np.column_stack(columns)[listed], most, np.empty(32), screening)
             rates[listed] = np.maximum(rates[listed], screening)
-        return rates + self.log_chance
+        return np.asarray(rates + self.log_chance)
 
     @property
     def _main_noise(self) -> Floats:

@@ -186,7 +186,7 @@ class GuidedSearch(Search):
         learner, size = self.learner, self._model.size
         if not self._is_joint:
             return -math.inf
-        if not learner.has_scale or len(learner.real) < min(_FEWEST_TO_STOP, np.count_nonzero(~self.step.barred)):
+        if not learner.has_scale or len(learner.real) < min(_FEWEST_TO_STOP, int((~self.step.barred).sum())):
             return math.inf if self._timetable.results.sum() < _JOINT_RESULTS + _JOINT_REPEATS * size else -math.inf
         with threads_for(len(learner.evidence)):
             guide = self._guide()

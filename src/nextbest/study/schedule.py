@@ -18,6 +18,7 @@ _BETWEEN_REVIEWS = 1 / 32
 _RESCORED_PER_RESULT = 512  # at most, on average
 _WARINESS = 1.6  # everyone gets the square root of the average count over this
 _INSURANCE = 3.0  # times the square root of the results beyond one each
+_SPARED_INSURANCE = 1 / 6  # or this share of them, where features leave results to spare
 
 # Positions in `Schedule.marks`.
 NEXT_REFIT, _FEWEST, _WAS_INSURED, SPARED = range(4)  # the last counts alternatives that need no first result
@@ -50,9 +51,10 @@ class Schedule(NamedTuple):
             _restate(self.first_stage, float(self.marks[_FEWEST]), need)
         if insured:
             # Where rare results are very bad, an alternative leads until its first one. Only numbers can expose it.
+            is_spared = self.marks[SPARED] > 0
             for side in goal.edge():
                 if side != NOBODY:
-                    need[side] = _INSURANCE * math.sqrt(repeats)
+                    need[side] = max(_INSURANCE * math.sqrt(repeats), _SPARED_INSURANCE * repeats * is_spared)
         self.marks[_WAS_INSURED] = insured
         # A review looks at every alternative, and none is needed while the first stage lasts.
         patience = max(int(_BETWEEN_REVIEWS * observed), min(observed, size) // 16, size // _RESCORED_PER_RESULT, 1)
