@@ -58,14 +58,14 @@ def per_observation(size, observations, outcome="real", **keywords):
     nextbest.select(simulate, size, budget=5, outcome=outcome, **keywords)
     return (
         1e6
-        * seconds(nextbest.select, simulate, size, budget=observations, outcome=outcome, **keywords)
+        * seconds(nextbest.select, simulate, size, budget=observations, time_limit=2, outcome=outcome, **keywords)
         / (len(calls) - 5)
     )
 
 
 @timed
 def deciding(data, runs):
-    """Microseconds per observation, with five observations each and then 1,000 more."""
+    """Microseconds per observation, over five observations each and 1,000 more, or two seconds."""
     cases = {f"policy {name}": {"policy": name} for name in sizes([*POLICIES], 1) if name != "kn"}
     if not options.quick:
         cases["policy kn"] = {"policy": "kn", "confidence": 0.95, "tolerance": 0.1}

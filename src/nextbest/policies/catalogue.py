@@ -68,7 +68,7 @@ POLICIES = {
     "ie": Policy(local(IntervalEstimation(), Rescore.NEVER)),
     "ei": Policy(local(ExpectedImprovement(), Rescore.WHEN_THE_LEAD_MOVES), in_logs=True),
     "kg": Policy(_KG, in_logs=True, longest_run=1.0),
-    "kg-star": Policy(local(KnowledgeGradientStar(), Rescore.ALWAYS), in_logs=True, longest_run=math.inf),
+    "kg-star": Policy(local(KnowledgeGradientStar(), Rescore.WHEN_THE_LEAD_MOVES), in_logs=True, longest_run=math.inf),
     "ocba": Policy(_staged(Ocba), first_stage=5, pooled=False, only_best=True),
     "ocba-ll": Policy(joint(OcbaLinearLoss()), in_logs=True, first_stage=5, pooled=False, only_best=True),
     "ocba-m": Policy(_staged(OcbaM), first_stage=5, pooled=False),

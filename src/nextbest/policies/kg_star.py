@@ -1,6 +1,7 @@
 """KG(*) of Frazier and Powell (2010): the largest gain per observation over runs that fit in the budget.
 
 The run's length is found by doubling and then narrowing, which is exact where the gain per observation has one peak.
+Scores are kept until the lead moves or the next review, so the budget that they allow for may be a few per cent out.
 It converges for every family when there is no budget to limit the run.
 """
 
