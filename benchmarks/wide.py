@@ -23,13 +23,6 @@ def seconds(function, *arguments, **keywords):
     return time.perf_counter() - start
 
 
-def table(figures, places=2):
-    """`figures` maps a name to its figure at each size."""
-    row("alternatives", *(f"{size:,}" for size in sizes(SIZES, 2)))
-    for name, cells in figures:
-        row(name, *(f"{cell:,.{places}f}" for cell in cells))
-
-
 def candidates(size):
     """A fifth have a result, or at most 300. As links, they make a ladder from node 0 to node `size // 2`."""
     rng = np.random.default_rng(size)
@@ -44,10 +37,8 @@ def candidates(size):
 
 def per_observation(size, observations, outcome="real", **keywords):
     """Microseconds of a whole `select` for each observation, after a small run has loaded the code."""
-    truth, noise = (
-        np.random.default_rng(1).uniform(0.2, 0.6, size).tolist(),
-        np.random.default_rng(2).random(9973).tolist(),
-    )
+    rng = np.random.default_rng(1)
+    truth, noise = rng.uniform(0.2, 0.6, size).tolist(), rng.random(9973).tolist()
     draw = {"binary": lambda mean, u: u < mean, "count": lambda mean, u: int(2 * u + mean)}.get(outcome, float.__add__)
     calls = []
 
@@ -56,11 +47,8 @@ def per_observation(size, observations, outcome="real", **keywords):
         return draw(truth[alternative], noise[len(calls) % len(noise)])
 
     nextbest.select(simulate, size, budget=5, outcome=outcome, **keywords)
-    return (
-        1e6
-        * seconds(nextbest.select, simulate, size, budget=observations, time_limit=2, outcome=outcome, **keywords)
-        / (len(calls) - 5)
-    )
+    taken = seconds(nextbest.select, simulate, size, budget=observations, time_limit=2, outcome=outcome, **keywords)
+    return 1e6 * taken / (len(calls) - 5)
 
 
 @timed
@@ -72,21 +60,10 @@ def deciding(data, runs):
         cases |= {f"outcome {name}": {"outcome": name} for name in ("binary", "count", "duration")}
     cases |= {"top 5": {"goal": Top(5)}, "above": {"goal": Above(1.05)}, "batches of 50": {"batch": 50}}
     cases |= {"guarantee": {"confidence": 0.95, "tolerance": 0.05}, "observation cost": {"observation_cost": 1e-7}}
-    most = {"policy kn": 1000}
-    table(
-        (
-            (
-                name,
-                [
-                    per_observation(size, 5 * size + 1000, **keywords)
-                    for size in sizes(SIZES, 2)
-                    if size <= most.get(name, size)
-                ],
-            )
-            for name, keywords in cases.items()
-        ),
-        places=0,
-    )
+    row("alternatives", *(f"{size:,}" for size in sizes(SIZES, 2)))
+    for name, keywords in cases.items():
+        allowed = SIZES[:2] if name == "policy kn" else sizes(SIZES, 2)
+        row(name, *(f"{per_observation(size, 5 * size + 1000, **keywords):,.0f}" for size in allowed))
 
 
 def studies(size):

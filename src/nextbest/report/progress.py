@@ -42,7 +42,9 @@ def _history(findings: Findings) -> tuple[Ints, Floats]:
     campaign, total = findings.campaign, findings.result.n_observations
     size = len(campaign.alternatives)
     points = min(max(_ROWS_TO_FIT // (size + total), _FEWEST_POINTS), _MOST_POINTS)
-    if isinstance(campaign.plan.model, FeatureModel):
+    if findings.result.options:  # their odds are simulated, which is slow at any size
+        points = _FEWEST_POINTS
+    elif isinstance(campaign.plan.model, FeatureModel):
         measured = int(np.count_nonzero(findings.standings.counts))
         points = min(max(_PAIRS_TO_FIT // ((size + 20 * measured) * measured + 1), 2), 2 * _FEWEST_POINTS)
     told = np.unique(np.ceil(np.arange(1, points + 1) * total / points).astype(np.int64))
