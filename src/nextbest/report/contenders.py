@@ -15,6 +15,7 @@ from nextbest.study.result import Option, Standing
 
 HOW_TO_READ = "Each dot is an estimate, and its line is a 95% interval for the true value."
 _ROWS, _LEADERS, _FEWEST_RIVALS = 12, 3, 5
+_LONGEST_DESCRIPTION = 22  # beside the chart; the table has longer ones
 
 
 def contenders(findings: Findings) -> Section:
@@ -72,5 +73,6 @@ def _draw(findings: Findings, places: Ints, standings: list[Standing], axes: Axe
     if findings.bar:
         name, value = findings.bar
         axes.axvline(value, color=ALERT, linestyle="--", linewidth=1.2, label=f"{name} {display.figure(value, 0)}")
-    label_rows(axes, [standing.label for standing in standings])
+    fits = all(len(standing.description) <= _LONGEST_DESCRIPTION for standing in standings)
+    label_rows(axes, [standing.label if fits else standing.id for standing in standings])
     label_numbers(axes, axes.xaxis, f"{findings.quantity} ({findings.direction})")
