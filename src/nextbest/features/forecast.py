@@ -41,7 +41,7 @@ class Forecast:
         affordable = int(_ARITHMETIC / max(self.conditioned.width, 1) ** 2)
         if affordable >= space.size:
             self._work_out(np.arange(space.size))
-        else:  # only the measured and the promising get a variance of their own; the others, a high one of theirs
+        else:  # only the measured and the promising get a variance of their own; the others, the median of theirs
             self.mean[:] = fit.centre[0] + self.unit * self.conditioned.means(np.arange(space.size))
             promising = np.delete(np.arange(space.size), evidence.alternative)
             promising = promising[np.argsort(-self.mean[promising])[:affordable]]
