@@ -63,9 +63,9 @@ def test_a_command_runs_there(client):
 
 
 def test_a_hung_trial_times_out(client):
-    with open_workers(lambda wait, seed: time.sleep(wait) or 1, executor=client, timeout=0.5) as workers:
+    with open_workers(lambda wait, seed: time.sleep(wait) or 1, executor=client, timeout=2) as workers:
         jobs = [workers.submit(wait, 0) for wait in (600, 600, 0)]
-        assert [job.result()[1] for job in jobs] == ["timed out after 0.5 s", "timed out after 0.5 s", None]
+        assert [job.result()[1] for job in jobs] == ["timed out after 2 s", "timed out after 2 s", None]
 
 
 def test_a_trial_that_kills_workers_fails_alone(client):

@@ -84,10 +84,23 @@ def test_a_worker_that_dies_while_idle_fails_nothing(all_gone):
     assert all_gone([second])
 
 
+@posix_only
+def test_a_worker_that_dies_before_it_reads_its_trial_fails_nothing():
+    with open_workers(calling()) as workers:
+        first = psutil.Process(int(workers.submit(os.getpid, 0).result()[0]))
+        first.suspend()
+        job = workers.submit(os.getpid, 0)
+        time.sleep(0.2)  # so that the trial is likely to be in the pipe already
+        first.kill()
+        second, reason = job.result()
+    assert reason is None
+    assert second != first.pid
+
+
 @pytest.mark.parametrize("make_pool", [None, ThreadPoolExecutor])
 def test_time_in_the_queue_does_not_count(make_pool):
-    with open_workers(calling(), executor=make_pool and make_pool(1), timeout=1) as workers:
-        assert outcomes(workers, [lambda: time.sleep(0.1) or 1] * 12) == [(1, None)] * 12
+    with open_workers(calling(), executor=make_pool and make_pool(1), timeout=2) as workers:
+        assert outcomes(workers, [lambda: time.sleep(0.1) or 1] * 22) == [(1, None)] * 22
 
 
 def test_a_worker_can_print_and_read_without_harm(capfd):
@@ -123,8 +136,8 @@ def test_an_endless_loop_on_the_users_executor_times_out_and_stops(eventually):
         while True:
             pass
 
-    with ThreadPoolExecutor(1) as pool, open_workers(calling(), executor=pool, timeout=0.5) as workers:
-        assert [reason for _, reason in outcomes(workers, [spin, lambda: 1])] == ["timed out after 0.5 s", None]
+    with ThreadPoolExecutor(1) as pool, open_workers(calling(), executor=pool, timeout=2) as workers:
+        assert [reason for _, reason in outcomes(workers, [spin, lambda: 1])] == ["timed out after 2 s", None]
     assert eventually(lambda: all(thread.name != "nextbest-trial" for thread in threading.enumerate()))
 
 
@@ -169,9 +182,9 @@ def test_what_cannot_reach_our_workers_is_refused():
 
 def test_commands_run_side_by_side_and_keep_the_timeout():
     command = Command([sys.executable, "-S", "-c", "import time; time.sleep({wait}); print({seed})"], ["wait"])
-    with open_workers(command, jobs=2, timeout=1.5) as workers:
+    with open_workers(command, jobs=2, timeout=3) as workers:
         hung, *others = outcomes(workers, [{"wait": "600"}, {"wait": "0"}, {"wait": "0"}])
-    assert hung[1] == "the command timed out after 1.5 s"
+    assert hung[1] == "the command timed out after 3 s"
     assert others == [(1, None), (2, None)]
     assert command({"wait": "0"}, 5) == 5
 

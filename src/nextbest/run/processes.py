@@ -39,11 +39,12 @@ class WorkerProcesses:
             self._environment.update(dict.fromkeys(THREAD_LIMITS, share))
 
     def attempt(self, packed_alternative: bytes, seed: int) -> Outcome:
-        worker = self._ready_worker()
+        worker = self._worker_with((packed_alternative, seed))
         try:
-            outcome: Outcome = _request(worker, (packed_alternative, seed), self._timeout)
+            with worker.deadline(self._timeout):
+                outcome: Outcome = _reply(worker)
         except _DIED:
-            self._discard(worker)
+            self._discard(threading.get_ident())
             return failure(timed_out(self._timeout) if worker.overran else f"the worker {worker.how_it_ended()}")
         return outcome
 
@@ -53,29 +54,32 @@ class WorkerProcesses:
 
     def close(self) -> None:
         """Free the pipes, once no thread uses them."""
-        for worker in self._by_thread.values():
-            self._discard(worker)
+        for thread in list(self._by_thread):
+            self._discard(thread)
 
-    def _ready_worker(self) -> ProcessTree:
-        thread = threading.get_ident()
-        if thread in self._by_thread:
+    def _worker_with(self, trial: tuple[bytes, int]) -> ProcessTree:
+        """A worker that has acknowledged the trial. Its death before that is no fault of the trial's."""
+        thread, argv = threading.get_ident(), [sys.executable, "-u", "-c", _SERVE, *map(str, sys.path)]
+        for _ in range(_STARTS + (thread in self._by_thread)):
+            if is_new := thread not in self._by_thread:
+                self._by_thread[thread] = self._trees.start(
+                    argv, stdin=subprocess.PIPE, stdout=subprocess.PIPE, env=self._environment
+                )
             worker = self._by_thread[thread]
-            if worker.process.poll() is None:
-                return worker
-            self._discard(worker)
-        argv = [sys.executable, "-u", "-c", _SERVE, *map(str, sys.path)]
-        for _ in range(_STARTS):
-            worker = self._trees.start(argv, stdin=subprocess.PIPE, stdout=subprocess.PIPE, env=self._environment)
-            self._by_thread[thread] = worker
             try:
-                _request(worker, self._packed_measure)
+                if is_new:
+                    _hand_over(worker, self._packed_measure)
+                with worker.deadline(None if is_new else self._timeout):  # an earlier trial may have left it stuck
+                    _hand_over(worker, trial)
+                if not worker.overran:
+                    return worker
             except _DIED:
-                self._discard(worker)
-            else:
-                return worker
+                pass
+            self._discard(thread)
         raise WorkersLostError(f"Worker processes do not start: the last one {worker.how_it_ended()}.")
 
-    def _discard(self, worker: ProcessTree) -> None:
+    def _discard(self, thread: int) -> None:
+        worker = self._by_thread.pop(thread)
         # A process that is on its way out closes its pipes first, and its own exit status says more than ours.
         with suppress(subprocess.TimeoutExpired):
             worker.process.wait(timeout=1)
@@ -85,12 +89,15 @@ class WorkerProcesses:
                 pipe.close()
 
 
-def _request(worker: ProcessTree, message: object, timeout: float | None = None) -> Any:
+def _hand_over(worker: ProcessTree, message: object) -> None:
     assert worker.process.stdin is not None
-    assert worker.process.stdout is not None
     _send(worker.process.stdin, message)
-    with worker.deadline(timeout):
-        reply = pickle.load(worker.process.stdout)
+    _reply(worker)
+
+
+def _reply(worker: ProcessTree) -> Any:
+    assert worker.process.stdout is not None
+    reply = pickle.load(worker.process.stdout)
     if isinstance(reply, BaseException):
         raise reply
     return reply
@@ -102,7 +109,7 @@ def _send(pipe: IO[bytes], message: object) -> None:
 
 
 def serve() -> None:
-    """Be a worker: receive the measure, then answer trials until the input closes."""
+    """Be a worker: receive the measure, then acknowledge and answer each trial until the input closes."""
     requests, replies = _take_standard_streams()
     with suppress(EOFError, BrokenPipeError):
         try:
@@ -110,7 +117,9 @@ def serve() -> None:
             unpack_measure(packed_measure)
             _send(replies, None)
             while True:
-                _send(replies, attempt_packed(packed_measure, *pickle.load(requests)))
+                trial = pickle.load(requests)
+                _send(replies, None)
+                _send(replies, attempt_packed(packed_measure, *trial))
         except (InputError, KeyboardInterrupt) as error:
             _send(replies, error)
 
