@@ -8,7 +8,7 @@ import pytest
 
 import nextbest
 from nextbest import Above, Prior, Study, Test, Top
-from nextbest.features import forecast
+from nextbest.features import failures, forecast
 
 GRID = [{"x": x, "y": y} for x in range(15) for y in range(15)]
 LIGANDS = [dict(zip("abc", levels, strict=True)) for levels in itertools.product("ABCDEFGHIJKL", "pqrs", (1, 2, 3))]
@@ -229,6 +229,18 @@ def test_a_region_where_trials_fail_is_learnt(works, best):
     assert result.n_failed < 25
     assert any("trials of similar ones failed" in note for note in result.notes)
     assert result.best["x"] == pytest.approx(best, abs=0.08)
+
+
+def test_failures_are_fitted_again_only_when_trials_have_ended(monkeypatch):
+    fit, fits = failures.fit, []
+    monkeypatch.setattr(failures, "fit", lambda *arguments: fits.append(arguments) or fit(*arguments))
+    study = measured(Study(LINE, seed=1), lambda t: t.alternative["x"] if t.alternative["x"] < 0.7 else np.nan, 10)
+    study.status()
+    first, _ = study.ask(2)
+    assert len(fits) == 1
+    study.fail(first)
+    study.result()
+    assert len(fits) == 2
 
 
 @pytest.mark.parametrize("goal", [Above(50), Top(150), None])

@@ -15,6 +15,7 @@ import pytest
 from typer.testing import CliRunner
 
 from nextbest import InputError, Prior, Study, select
+from nextbest.beliefs.correlated import Correlated
 from nextbest.cli import app
 from nextbest.study.store import Store
 
@@ -207,3 +208,19 @@ def test_adding_an_exact_alternative_ends_the_sharing_of_noise_as_on_reopening(t
     study.tell(study.ask(), 2.0)
     for each in (study, Study.open(tmp_path / "lab.db")):
         assert not each.campaign.search.history.seeded.any()
+
+
+def test_reopening_does_not_refactorise_a_covariance_for_each_failure(tmp_path, monkeypatch, interpreted):
+    path, prior = tmp_path / "study.db", Prior(0, covariance=np.eye(6) + 0.5)
+    study, recompute, calls = Study(6, prior=prior, noise_sd=1, seed=1, path=path), Correlated.recompute, []
+    monkeypatch.setattr(Correlated, "recompute", lambda belief: calls.append(recompute(belief)))
+
+    def reopened():
+        calls.clear()
+        return Study.open(path).ask(preview=True).alternative, len(calls)
+
+    study.tell(study.ask(), 1.0)
+    _, without_failures = reopened()
+    for _ in range(12):
+        study.fail(study.ask())
+    assert reopened() == (study.ask().alternative, without_failures + 1)

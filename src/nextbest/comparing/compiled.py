@@ -61,7 +61,8 @@ class Repeater(NamedTuple):
                 self.memory[word] = self.at_start[word]
             for alternative, other in enumerate(worlds.order[row]):
                 step.turn.luck[alternative] = self.luck[other]
-                step.quota.need[alternative] = replica.schedule.first_stage[alternative] = self.first_stage[other]
+                step.quota.need[alternative] = self.first_stage[other]
+                replica.schedule.needs.first_stage[alternative] = self.first_stage[other]
             # The step's parts are called here once each, so that they are compiled in place: a call of `Step.run`
             # copies its arguments, which takes a fifth of a decision's time.
             observed = asked = wanted = 0
@@ -133,7 +134,7 @@ def search_compiled(search: Search, worlds: Worlds, batch: int, seeded: bool, ca
     learns = model.learns_prior or model.learns_noise or seeded
     is_classical = isinstance(belief, Normal) and not belief.pooled
     # Reviews would change nothing if there is nothing to learn, or if the policy reads only sample statistics.
-    on_samples = is_classical and not can_tie and search.schedule.first_stage.min() >= 3
+    on_samples = is_classical and not can_tie and search.needs.first_stage.min() >= 3
     is_settled = not learns or (on_samples and not search.schedule.opening % batch)
     repeater = Repeater(
         budget=budget,
@@ -144,7 +145,7 @@ def search_compiled(search: Search, worlds: Worlds, batch: int, seeded: bool, ca
         memory=memory,
         at_start=memory.copy(),
         luck=search.step.turn.luck,
-        first_stage=search.schedule.first_stage,
+        first_stage=search.needs.first_stage,
         means=np.zeros(worlds.mean.shape),
         spent=np.zeros(len(worlds.mean)),
     )

@@ -1,7 +1,8 @@
 """What a stopping rule must offer."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Protocol
+from typing import NamedTuple, Protocol
 
 from nextbest.beliefs.base import Belief
 from nextbest.beliefs.history import History
@@ -16,12 +17,21 @@ class Stop:
     note: str = ""
 
 
-class StoppingRule(Protocol):
-    def review(self, belief: Belief, goal: Goal, history: History, need: Floats, barred: Flags) -> Stop | None:
-        """Say whether to stop. May rewrite `need`: the trials that each alternative is to have before a policy's.
+class Situation(NamedTuple):
+    """What a search shows its rules at a review."""
 
-        `barred` alternatives will not be measured again, so it is no use waiting for them.
-        """
+    belief: Belief
+    goal: Goal
+    history: History
+    need: Floats  # the trials that each alternative is to have before a policy's, which a rule may rewrite
+    barred: Flags  # they will not be measured again, so it is no use waiting for them
+    # Whether a trial is worth this price, counting what it teaches about others. None leaves that to the belief.
+    pays_jointly: Callable[[float], bool | None]
+
+
+class StoppingRule(Protocol):
+    def review(self, situation: Situation) -> Stop | None:
+        """Say whether to stop."""
 
     def patience(self) -> float:
         """The most observations that may pass before the next review."""

@@ -8,15 +8,15 @@ import math
 from dataclasses import dataclass
 
 from nextbest.beliefs.base import Belief, Model
-from nextbest.beliefs.history import History
 from nextbest.goals.base import Goal
-from nextbest.numerics.arrays import Flags, Floats
+from nextbest.numerics.arrays import Flags
 from nextbest.numerics.jit import kernel
-from nextbest.stopping.base import Stop
+from nextbest.stopping.base import Situation, Stop
 
 _DISCRETE_STEP = 0.58  # the boundary is for continuous time; whole observations move it in by this many of their steps
 _FEWEST_REPEATS = 5  # before a learnt noise is believed
 _FEWEST_SHARED = 12  # replications, before the size of a shared noise is
+_NOT_WORTH_IT = Stop("not worth the cost")
 
 
 @kernel
@@ -56,7 +56,10 @@ class Economic:
     def patience(self) -> float:
         return math.inf
 
-    def review(self, belief: Belief, goal: Goal, history: History, need: Floats, barred: Flags) -> Stop | None:
+    def review(self, situation: Situation) -> Stop | None:
+        belief, goal, history, need, barred, pays_jointly = situation
+        if (pays := pays_jointly(self.cost)) is not None:
+            return None if pays else _NOT_WORTH_IT
         measured = belief.tally.taken > belief.tally.pending
         observed, distinct = history.extent[0], measured.sum()
         if self.model.learns_prior and distinct < min((~barred).sum(), 2 * _FEWEST_REPEATS):
@@ -68,4 +71,4 @@ class Economic:
             need[goal.edge()[0]] = _FEWEST_SHARED * (not barred[goal.edge()[0]])
             return None
         is_worth_it = _is_worth_going_on(belief, goal, barred, self.cost, self.has_boundary)
-        return None if is_worth_it else Stop("not worth the cost")
+        return None if is_worth_it else _NOT_WORTH_IT

@@ -11,13 +11,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from nextbest.beliefs.base import Belief, Model
+from nextbest.beliefs.base import Model
 from nextbest.beliefs.history import END, History
 from nextbest.beliefs.tally import Tally, new_tally
 from nextbest.goals.base import Goal
 from nextbest.numerics.arrays import Flags, Floats
 from nextbest.numerics.jit import record
-from nextbest.stopping.base import Stop
+from nextbest.stopping.base import Situation, Stop
 from nextbest.stopping.evidence import BoundedEvidence, Evidence, NormalEvidence
 
 # None of these affects validity, only cost. Effect sizes are a mean over a standard deviation.
@@ -165,7 +165,8 @@ class Guarantee:
     def patience(self) -> float:
         return math.inf
 
-    def review(self, belief: Belief, goal: Goal, history: History, need: Floats, barred: Flags) -> Stop | None:
+    def review(self, situation: Situation) -> Stop | None:
+        belief, goal, history, need, barred, _ = situation
         case = self._case
         if history.extent[0] > _DATA_ALONE * len(need) and belief.tally.observed[~barred].all():
             case.hear(belief.tally.average, goal, history, barred)

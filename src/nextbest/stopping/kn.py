@@ -5,11 +5,8 @@ For normal outputs it picks the best with the stated confidence whenever the bes
 
 import numpy as np
 
-from nextbest.beliefs.base import Belief
-from nextbest.beliefs.history import History
-from nextbest.goals.base import Goal
-from nextbest.numerics.arrays import Flags, Floats
-from nextbest.stopping.base import Stop
+from nextbest.numerics.arrays import Floats
+from nextbest.stopping.base import Situation, Stop
 
 FIRST_STAGE = 20
 MOST_FOR_KN = 10_000  # it keeps a variance for every pair
@@ -32,17 +29,18 @@ class KimNelson:
         round_ = max(self._rounds + 1, FIRST_STAGE)
         return max(sum(max(round_ - len(self._samples[survivor]), 0) for survivor in self._survivors), 1)
 
-    def review(self, belief: Belief, goal: Goal, history: History, need: Floats, barred: Flags) -> Stop | None:
+    def review(self, situation: Situation) -> Stop | None:
+        history = situation.history
         for entry in range(self._read, history.extent[0]):
             self._samples[history.alternative[entry]].append(history.value[entry])
         self._read = history.extent[0]
         if not self._rounds:
-            self._survivors = np.flatnonzero(goal.eligible)
+            self._survivors = np.flatnonzero(situation.goal.eligible)
         while len(self._survivors) > 1:
             samples = [self._samples[survivor] for survivor in self._survivors]
             if min(map(len, samples)) < max(self._rounds + 1, FIRST_STAGE):
-                need[self._survivors] = 1e15
-                return Stop("failures") if barred[self._survivors].any() else None
+                situation.need[self._survivors] = 1e15
+                return Stop("failures") if situation.barred[self._survivors].any() else None
             if self._rounds:
                 self._sums += [own[self._rounds] for own in samples]
                 self._rounds += 1

@@ -14,8 +14,7 @@ class Account:
     """Arrays have a row for each test and a column for each alternative."""
 
     def __init__(self, cost: Floats, budget: float) -> None:
-        self.cost, self._budget = cost, budget
-        self.dearest = float(cost[0].max())  # of the main trials
+        self.cost, self.budget = cost, budget
         self.taken = np.zeros(cost.shape, np.int32)  # results and pending trials
         self.failed = np.zeros(cost.shape, np.int32)
         self.closed = np.zeros(cost.shape, np.bool_)  # after failing again and again
@@ -25,7 +24,7 @@ class Account:
 
     @property
     def left(self) -> float:
-        return float(self._budget * ROUNDING - self.spent.sum())
+        return float(self.budget * ROUNDING - self.spent.sum())
 
     @property
     def is_broken(self) -> Flags:
@@ -61,6 +60,11 @@ class Account:
         np.add.at(self.spent, tests, self.cost[tests, alternatives])
         if not is_seen:
             self.unseen += zip(alternatives.tolist(), tests.tolist(), strict=True)
+
+    def add_failures(self, alternatives: Ints, tests: Ints, is_hopeless: Flags) -> None:
+        np.add.at(self.failed, (tests, alternatives), 1)
+        np.add.at(self.spent, tests, self.cost[tests, alternatives])
+        self.closed[tests[is_hopeless], alternatives[is_hopeless]] = True
 
     def mark_results_seen(self) -> None:
         self._pending = +self._pending

@@ -115,7 +115,7 @@ class Campaign:
         """A search of its own for the caller; unless `replay`, fitted to all the results at once."""
         plan = self._funded(self.plan, budget)
         search = replaying.fitted(self.problem, plan, self.ledger, replay=replay, unavailable=unavailable)
-        replaying.add_unfinished(search, self.ledger)
+        replaying.add_pending(search, self.ledger)
         return search
 
     def fit(self, plan: Plan, *, first: int | None = None, with_rules: bool = True) -> Search:

@@ -7,11 +7,11 @@ the learner has not seen, pending or just told, narrow a pool of contenders, in 
 import math
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import cached_property
 
 import numpy as np
 
 from nextbest.beliefs.base import Belief, Posterior
-from nextbest.features.failures import log_chances_of_working
 from nextbest.features.forecast import threads_for
 from nextbest.features.learner import Learner
 from nextbest.features.model import FeatureModel
@@ -20,14 +20,12 @@ from nextbest.goals.contenders import contenders_posterior, expected_gain
 from nextbest.numerics.arrays import Flags, Floats, Ints
 from nextbest.numerics.tree import NOBODY
 from nextbest.stopping.base import StoppingRule
-from nextbest.stopping.economic import Economic
-from nextbest.stopping.joint_economic import JointEconomic
 from nextbest.study.account import Account
-from nextbest.study.display import counted
+from nextbest.study.avoidance import Avoidance
 from nextbest.study.focus import Focus
 from nextbest.study.guide import Guide
+from nextbest.study.permits import Permits
 from nextbest.study.plan import Plan
-from nextbest.study.schedule import NEXT_REFIT, SPARED
 from nextbest.study.search import Results, Search
 from nextbest.study.step import PLAN, WAIT
 from nextbest.study.timetable import Timetable
@@ -37,21 +35,22 @@ _JOINT_RESULTS, _JOINT_REPEATS = 100, 4  # once results are mostly repeats, neig
 
 
 class GuidedSearch(Search):
+    """Its reviews follow a `Timetable`, which counts each test's results, in place of a `Schedule`."""
+
     def __init__(self, plan: Plan, rules: Sequence[StoppingRule], eligible: Flags | None, barred: Flags | None) -> None:
         assert isinstance(plan.model, FeatureModel)
         self._model, self.learner = plan.model, Learner(plan.model, plan.size, plan.floor)
         self._timetable = Timetable(len(plan.model.sources))
         self._account = Account(plan.model.cost, plan.budget)
-        self._priced_out = np.zeros(plan.model.size, np.bool_)  # barred only because the main test is too dear
+        self._avoidance = Avoidance(plan.model, self._account)
+        self._has_tests = len(plan.model.sources) > 1
         self._focus: Focus | None = None
-        self._doomed = np.zeros(plan.model.size, np.bool_)  # not eligible only because their trials are likely to fail
-        has_tests = len(plan.model.sources) > 1
-        rules = [
-            JointEconomic(rule, has_tests, self._log_best_gain) if isinstance(rule, Economic) else rule
-            for rule in rules
-        ]
         super().__init__(plan, rules, eligible, barred)
         self._custom = self._custom and replace(self._custom, covariance=self._covariance)
+
+    @cached_property
+    def _permits(self) -> Permits:
+        return Permits(self._model, self._account, self.step)
 
     def _new_belief(self) -> Belief:
         self._alone = self._model.belief()
@@ -63,7 +62,8 @@ class GuidedSearch(Search):
 
     def ask(self, batch: int = 1) -> int:
         self._learn()
-        self._bar_unaffordable()
+        if self._permits.bar_unaffordable():
+            self._act(PLAN, 0)
         self.test, self.why = 0, None
         if self._is_joint and self._prepared(batch).quota.tree.top() == NOBODY:
             with threads_for(len(self.learner.evidence)):
@@ -112,6 +112,11 @@ class GuidedSearch(Search):
                 self._take_note(end == fitted, is_last=end == reviewed)
         self._act(WAIT, 0)
 
+    def load_failures(self, alternatives: Ints, tests: Ints, is_hopeless: Flags) -> None:
+        self._account.add_failures(alternatives, tests, is_hopeless)
+        self._focus = None
+        super().load_failures(alternatives[tests == 0], tests[tests == 0], is_hopeless[tests == 0])
+
     def reserve(self, alternative: int, test: int = 0) -> None:
         self._account.begin(alternative, test)
         if not test:
@@ -128,20 +133,18 @@ class GuidedSearch(Search):
 
     def _take_note(self, is_fit_due: bool, is_last: bool = True) -> None:
         self._act(WAIT, 0)
-        if self._doomed.any():
-            self._doom(np.zeros_like(self._doomed))
+        if self._avoidance.pardon(self.goal.eligible, self._permits.is_open):
+            self._act(PLAN, 0)
         self._alone.refit(self.history)
         self.learner.note(self._alone, is_fit_due)
         self._account.mark_results_seen()
         self._focus = None
         self._priors: tuple[Floats, Floats] | None = None
-        has_tests, rows = len(self._model.sources) > 1, len(self.learner.evidence)
-        self._is_joint = has_tests or self.observed < _JOINT_RESULTS + _JOINT_REPEATS * rows
-        self.schedule.marks[SPARED] = np.count_nonzero(self.belief.tally.observed == 0)
-        # What the rules and the schedule decide must not depend on when the next trial is asked for.
-        if is_last and (
-            self._rules or not self._is_joint or self.observed > self._model.size or self.belief.skew[0] < 0
-        ):
+        self._is_joint = self._has_tests or self.observed < _JOINT_RESULTS + _JOINT_REPEATS * len(self.learner.evidence)
+        self._unmeasured = int(np.count_nonzero(self.belief.tally.observed == 0))
+        # What the rules and the needs decide must not depend on when the next trial is asked for.
+        has_needs = self.observed > self._model.size or self.belief.skew[0] < 0
+        if is_last and (self._rules or has_needs or not self._is_joint):
             self._learn()
 
     def _learn(self) -> tuple[Floats, Floats]:
@@ -149,40 +152,23 @@ class GuidedSearch(Search):
         if self._priors is None:
             self._priors = self.learner.priors()
             self._model.sites.inform(self.belief, *self._priors, self.learner.main_noise)
-            self.schedule.marks[NEXT_REFIT] = np.iinfo(np.int64).max
-            super().review()
+            self._act(WAIT, 0)
+            self.needs.restate(self.belief, self.goal, self.observed, self._unmeasured, self.step.quota.need)
+            self._conclude_review()
         return self._priors
 
-    def _bar_unaffordable(self) -> None:
-        account, barred = self._account, self.step.barred
-        if (
-            self._model.menu
-            and account.left < account.dearest
-            and (dear := (account.cost[0] > account.left) & ~barred).any()
-        ):
-            self._priced_out |= dear
-            barred |= dear
+    def _avoid_failures(self) -> None:
+        if self._avoidance.assess(self.learner.real, self.goal.eligible, self._permits.is_open):
             self._act(PLAN, 0)
 
-    def _avoid_failures(self) -> Floats:
-        """Take out of the running what is likelier than not to fail. Returns each one's log chance of working."""
-        is_real, size = self._model.sources == 0, self._model.size
-        failures, real = self._account.failed[is_real].sum(axis=0), self.learner.real
-        if not (failures.any() and len(real) and self._model.space.columns):
-            return np.zeros(size)
-        results = np.bincount(real.alternative, real.repeats + 1, size).astype(np.int64)
-        log_chance = log_chances_of_working(self._model.space, results, failures)
-        self._doom(log_chance < math.log(0.5))
-        return log_chance
-
-    def _doom(self, doomed: Flags) -> None:
-        eligible = self.goal.eligible
-        eligible |= self._doomed & (~self.step.barred | self._priced_out)
-        self._doomed = doomed & eligible
-        eligible &= ~doomed
-        self._act(PLAN, 0)
+    def _pays_jointly(self, cost: float) -> bool | None:
+        """With one test, an alternative's own belief may still see a reason to go on."""
+        if self._log_best_gain() > math.log(cost):
+            return True
+        return False if self._has_tests else None
 
     def _log_best_gain(self) -> float:
+        """For the cost of a main trial. It is ∞ while it is too early to say, and −∞ if neighbours add nothing."""
         learner, size = self.learner, self._model.size
         if not self._is_joint:
             return -math.inf
@@ -194,30 +180,15 @@ class GuidedSearch(Search):
 
     def _current_focus(self) -> Focus:
         if self._focus is None or not self._focus.catch_up():
-            log_chance = self._avoid_failures()
-            is_open = (~self.step.barred | self._priced_out) & ~self._doomed
+            self._avoid_failures()
+            is_open, log_chance = self._permits.is_open & ~self._avoidance.doomed, self._avoidance.log_chance
             self._focus = Focus(self._model, self.learner, self._account, self.step, is_open, log_chance)
         return self._focus
 
     def _guide(self) -> Guide:
-        model, focus = self._model, self._current_focus()
-        allowed = [self.step.turn.available[focus.members]]
-        allowed += [self._allowed(test, focus.members) for test in range(1, len(model.sources))]
-        return Guide(self.plan, model, self.learner, self._account, focus, np.array(allowed), self.has_sequel)
-
-    def _allowed(self, test: int, members: Ints) -> Flags:
-        """Which of them may have a trial of a test other than the main one."""
-        model, account = self._model, self._account
-        assert model.menu is not None
-        cost, taken = model.cost[:, members], account.taken[:, members]
-        is_known = (model.menu.noise[:, members] == 0) & (taken > 0)
-        # An exact answer is among the measured, so a cheap test is of use only if the main one can follow.
-        needed = cost[test] + cost[0] * (cost[0] <= self.plan.budget) * (model.is_exact and not self.has_sequel)
-        is_barred = (self.step.barred[members] & ~self._priced_out[members]) | account.closed[test, members]
-        if model.sources[test]:  # a proxy's repeat waits to see whether it is needed, and never follows the main test
-            is_barred |= np.isin(members, account.waiting(test)) | (taken[[0, test]] > 0).all(axis=0)
-        is_barred |= is_known[0] | is_known[test] | account.is_broken[test]
-        return np.asarray((needed <= account.left) & ~is_barred)
+        focus = self._current_focus()
+        allowed = self._permits.allowed(focus.members, self.has_sequel)
+        return Guide(self.plan, self._model, self.learner, self._account, focus, allowed, self.has_sequel)
 
     def _allow_for_unseen(self) -> None:
         """For policies that know only each alternative's own belief: narrow it by its neighbours' trials."""
@@ -245,8 +216,7 @@ class GuidedSearch(Search):
         return scores
 
     def notes(self) -> list[str]:
-        doomed = int(self._doomed.sum())
-        return [f"Left out, because trials of similar ones failed: {counted(doomed, 'alternative')}."] if doomed else []
+        return self._avoidance.notes()
 
     def counts(self) -> Ints:
         return np.asarray(self._account.taken[self._model.sources == 0].sum(axis=0, dtype=np.int64))

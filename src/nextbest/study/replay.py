@@ -38,22 +38,19 @@ def fitted(
         search.load(Results._make(column[: ledger.given_up[alternative]] for column in results), replay=True)
         search.goal.eligible[alternative] = False
     search.load(results, replay=replay)
-    for trial in ledger.with_status(FAILED):
-        search.reserve(ledger.alternative[trial], ledger.test[trial])
-        _release(search, ledger, trial)
+    if failed := ledger.with_status(FAILED):
+        is_hopeless = np.array([ledger.is_hopeless(trial) for trial in failed])
+        search.load_failures(np.array(ledger.alternative)[failed], tests[failed], is_hopeless)
     return search
 
 
-def add_unfinished(search: Search, ledger: Ledger) -> None:
+def add_pending(search: Search, ledger: Ledger) -> None:
     for trial in ledger.pending:
         search.reserve(ledger.alternative[trial], ledger.test[trial])
 
 
 def add_failure(search: Search, ledger: Ledger, trial: int) -> None:
-    _release(search, ledger, trial)
-    if (alternative := ledger.alternative[trial]) in ledger.given_up and not ledger.results[alternative]:
+    alternative = ledger.alternative[trial]
+    search.release(alternative, ledger.test[trial], failed=True, bar=ledger.is_hopeless(trial))
+    if alternative in ledger.given_up and not ledger.results[alternative]:
         search.goal.eligible[alternative] = False  # from its next review on
-
-
-def _release(search: Search, ledger: Ledger, trial: int) -> None:
-    search.release(ledger.alternative[trial], ledger.test[trial], failed=True, bar=ledger.is_hopeless(trial))

@@ -20,9 +20,10 @@ from nextbest.numerics.tree import NOBODY
 from nextbest.policies.base import new_turn
 from nextbest.policies.custom import Custom
 from nextbest.policies.quota import new_quota
-from nextbest.stopping.base import Stop, StoppingRule
+from nextbest.stopping.base import Situation, Stop, StoppingRule
+from nextbest.study.needs import new_needs
 from nextbest.study.plan import Plan
-from nextbest.study.schedule import NEXT_REFIT, Schedule, new_schedule
+from nextbest.study.schedule import Schedule
 from nextbest.study.step import ASK, PLAN, RELEASE, RESERVE, WAIT, Step
 
 _OPENING_SHARE = 0.5  # of a budget too small to try everything twice
@@ -51,13 +52,13 @@ class Search:
         self.belief = self._new_belief()
         self.goal = plan.new_goal(eligible)
         turn = new_turn(eligible.copy(), plan.seed)
-        self.schedule = new_schedule(plan, self.belief, self._first_stage(turn.luck), bool(rules))
+        self.needs = new_needs(plan, self.belief, self._first_stage(turn.luck), bool(rules))
         self._custom = plan.policy.function and Custom(plan.policy.function, model)
         self.step = Step(
             belief=self.belief,
             goal=self.goal,
             chooser=plan.policy.build(self.belief),
-            quota=new_quota(self.schedule.first_stage.copy()),
+            quota=new_quota(self.needs.first_stage.copy()),
             turn=turn,
             exact=model.exact,
             barred=~eligible if barred is None else barred | ~eligible,
@@ -69,10 +70,16 @@ class Search:
         self.test = 0  # of the latest trial asked for
         self.why: str | None = None  # and a reason for it, if the search has a better one than the usual
         self._run = specialise(Step.run, self.step, self.history, 0, ASK, 0, 0.0, 1)
-        self._take_stock = specialise(
-            Schedule.take_stock, self.schedule, self.belief, self.goal, self.history, self.step.quota.need
-        )
         self.review()
+
+    @cached_property
+    def schedule(self) -> Schedule:
+        return Schedule(self.needs, int(self.needs.first_stage.sum()), np.zeros(1, np.int64))
+
+    @cached_property
+    def _take_stock(self) -> Callable[..., int]:
+        arguments = self.schedule, self.belief, self.goal, self.history, self.step.quota.need
+        return specialise(Schedule.take_stock, *arguments)
 
     def _new_belief(self) -> Belief:
         return self.plan.model.belief(self.plan.policy.pooled)
@@ -140,10 +147,19 @@ class Search:
         while self.observed < count:
             self.observed = min(count, self.next_review) if replay else count
             if not replay:
-                self.next_review = self.schedule.marks[NEXT_REFIT] = 0
+                self.next_review = self.schedule.next_refit[0] = 0
             if self.observed >= self.next_review:
                 self.review()
         self._act(WAIT, 0)
+
+    def load_failures(self, alternatives: Ints, tests: Ints, is_hopeless: Flags) -> None:
+        """Take in failed trials at the start, when hopeless alternatives are barred already."""
+        self._failed += len(alternatives)
+        np.add.at(self.step.quota.failures, alternatives, 1)
+        self.step.quota.follow_all(self.belief.tally, self.step.turn)
+        for latest in alternatives[-1:].tolist():  # a correlated belief is worked out afresh at each, and one will do
+            self._act(RESERVE, latest)
+            self._act(RELEASE, latest)
 
     def _write_all(self, results: Results) -> None:
         count = len(results.value)
@@ -190,7 +206,7 @@ class Search:
         return specialise(type(self.goal).chosen, self.goal, self.belief.mean, 0)
 
     def in_first_stage(self, alternative: int) -> bool:
-        return bool(self.belief.tally.taken[alternative] <= self.schedule.first_stage[alternative])
+        return bool(self.belief.tally.taken[alternative] <= self.needs.first_stage[alternative])
 
     def scores(self, batch: int = 1) -> Floats:
         step, scores = self._prepared(batch), np.empty(self.plan.model.size)
@@ -209,15 +225,22 @@ class Search:
         return self.step
 
     def review(self) -> None:
-        need = self.step.quota.need
         self._act(WAIT, 0)
-        patience = self._take_stock(self.schedule, self.belief, self.goal, self.history, need)
+        patience = self._take_stock(self.schedule, self.belief, self.goal, self.history, self.step.quota.need)
+        self._conclude_review()
+        self.next_review = self.observed + int(min([patience, *(rule.patience() for rule in self._rules)]))
+
+    def _conclude_review(self) -> None:
+        """Ask every stopping rule, since each may add to the quota, and then rescore."""
         if self._rules:
-            stops = [rule.review(self.belief, self.goal, self.history, need, self.step.barred) for rule in self._rules]
+            need, barred = self.step.quota.need, self.step.barred
+            situation = Situation(self.belief, self.goal, self.history, need, barred, self._pays_jointly)
+            stops = [rule.review(situation) for rule in self._rules]
             self.stop = next(filter(None, stops), None)
-            patience = int(min(patience, *(rule.patience() for rule in self._rules)))
-        self.next_review = self.observed + patience
         self._act(PLAN, 0)
+
+    def _pays_jointly(self, cost: float) -> bool | None:
+        return None
 
     def _act(self, action: int, subject: int) -> int:
         return self._run(self.step, self.history, self.observed, action, subject, self.plan.budget - self.observed, 1)

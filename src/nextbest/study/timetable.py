@@ -3,8 +3,9 @@
 import numpy as np
 
 from nextbest.numerics.arrays import Ints
+from nextbest.study.schedule import BETWEEN_REVIEWS
 
-_BETWEEN_REVIEWS, _BETWEEN_FITS = 1 / 32, 0.2
+_BETWEEN_FITS = 0.2
 
 
 class Timetable:
@@ -18,7 +19,7 @@ class Timetable:
 
     def reschedule(self, refit: bool = False) -> bool:
         """At a review, set the next. Returns whether this one is to refit."""
-        self._next_review = self.results + np.maximum(_BETWEEN_REVIEWS * self.results, 1).astype(np.int64)
+        self._next_review = self.results + np.maximum(BETWEEN_REVIEWS * self.results, 1).astype(np.int64)
         if refit := refit or bool((self.results >= self._next_fit).any()):
             self._next_fit = self.results + np.maximum(_BETWEEN_FITS * self.results, 1).astype(np.int64)
         return refit
@@ -33,5 +34,7 @@ class Timetable:
             end = int(min(due)) if one_by_one else len(tests)
             self.results[:] = [own[:-1].searchsorted(end, "right") for own in places]
             if end <= len(tests):
-                fitted, reviewed = end if self.reschedule(not one_by_one) else fitted, end
+                reviewed = end
+                if self.reschedule(refit=not one_by_one):
+                    fitted = end
         return fitted, reviewed
