@@ -158,3 +158,36 @@ def test_a_screen_is_worth_its_best_threshold(lead, move, cost):
     found = np.empty(1)
     lookahead.log_screening_rates(np.array([[lead, 1, np.nan, move, cost, 1]]), 1.0, np.empty(32), found)
     assert np.exp(found[0]) == pytest.approx(best, rel=0.02)
+
+
+@pytest.mark.parametrize(("own", "relevance", "error"), [(0.2, 1.0, 0.1), (1e-7, 0.01, 0.0)])
+def test_rounding_in_a_large_table_stays_far_below_the_doubt(own, relevance, error, monkeypatch):
+    """The second case is so smooth that single precision alone would lose its variances."""
+    rng, space = np.random.default_rng(0), Space(3000)
+    for column in range(2):
+        space.add_numbers(f"x{column}", rng.normal(size=3000))
+    fit = Fit(Kernel(space, np.full(2, relevance), np.full(2, 0.2), 0.8, own), np.ones((1, 1)), *np.ones((3, 1)))
+    measured, zeros = np.arange(80), np.zeros(80, np.int64)
+    values = np.sin(space.coordinates(measured).sum(axis=1) / 4)
+    evidence = Evidence(measured, zeros, zeros + STATED, values, zeros + error, zeros, zeros)
+    exact = Forecast(fit, evidence)
+    monkeypatch.setattr("nextbest.features.forecast._ENTRIES_AT_ONCE", 1)
+    rough = Forecast(fit, evidence)
+    assert exact.everyone is not None
+    assert rough.everyone is None
+    assert rough.variance == pytest.approx(exact.variance, rel=0.01, abs=0)
+    assert (np.abs(rough.mean - exact.mean) < 0.01 * np.sqrt(exact.variance)).all()
+
+
+def test_only_the_promising_get_their_own_variance_when_all_would_cost_too_much(monkeypatch):
+    rng = np.random.default_rng(1)
+    space = Space(3000)
+    space.add_numbers("x", rng.normal(size=3000))
+    fit, evidence = make_fit(rng, space), make_evidence(rng)
+    exact = Forecast(fit, evidence)
+    monkeypatch.setattr("nextbest.features.forecast._ENTRIES_AT_ONCE", 1)
+    monkeypatch.setattr("nextbest.features.forecast._ARITHMETIC", 200 * len(evidence) ** 2)
+    rough, own = Forecast(fit, evidence), np.append(np.argsort(-exact.mean)[:150], evidence.alternative)
+    assert rough.mean == pytest.approx(exact.mean, abs=1e-4)
+    assert rough.variance[own] == pytest.approx(exact.variance[own], rel=1e-3)
+    assert len(np.unique(rough.variance)) < 250

@@ -16,6 +16,7 @@ from nextbest.numerics.arrays import Floats, Ints
 MOST_FOR_PROCESS = 6000  # rows of evidence
 _ARITHMETIC = 1e11  # for variances, beyond those of the measured alternatives
 _ENTRIES_AT_ONCE = 2**20
+_PROBES, _MARGIN = 128, 1000.0  # for rounding: the alternatives that show it, and how much smaller it must be
 _WORTH_THREADS = 1000  # rows of evidence
 _BELIEVABLE = 4.0  # standard deviations between a result and what the others predicted
 
@@ -36,31 +37,38 @@ class Forecast:
         fits_process = space.columns and len(evidence) <= MOST_FOR_PROCESS
         self.conditioned: Conditioned = (Process if fits_process else Linear)(fit, fit.scaled(evidence))
         self.unit: float = fit.unit[0]
-        self.everyone: Points | None = None  # kept if they are few
         self.mean, self.variance = np.empty((2, space.size))
-        affordable = int(_ARITHMETIC / max(self.conditioned.width, 1) ** 2)
-        if affordable >= space.size:
-            self._work_out(np.arange(space.size))
-        else:  # only the measured and the promising get a variance of their own; the others, the median of theirs
-            self.mean[:] = fit.centre[0] + self.unit * self.conditioned.means(np.arange(space.size))
-            promising = np.delete(np.arange(space.size), evidence.alternative)
-            promising = promising[np.argsort(-self.mean[promising])[:affordable]]
-            self._work_out(promising)
-            self.variance[:] = np.where(
-                np.isin(np.arange(space.size), promising),
-                self.variance,
-                np.median(self.variance[promising]) if len(promising) else 0.0,
-            )
-            self._work_out(np.unique(evidence.alternative))
+        self._step = max(_ENTRIES_AT_ONCE // max(self.conditioned.width, 16), 512)
+        self.everyone: Points | None = None  # kept if they are few
+        if space.size <= self._step:
+            self.everyone = self.conditioned.points(np.arange(space.size), 0)
+            self._record(self.conditioned, self.everyone)
+        else:
+            self._work_out_many(np.unique(evidence.alternative))
 
-    def _work_out(self, alternatives: Ints) -> None:
-        step = max(_ENTRIES_AT_ONCE // max(self.conditioned.width, 16), 512)
-        for start in range(0, len(alternatives), step):
-            points = self.conditioned.points(part := alternatives[start : start + step], 0)
-            self.mean[part] = self.fit.centre[0] + self.unit * points.mean
-            self.variance[part] = self.unit**2 * np.maximum(self.conditioned.paired(points, points), 1e-12)
-            if len(part) == len(self.mean):
-                self.everyone = points
+    def _work_out_many(self, measured: Ints) -> None:
+        """Single precision serves wherever its error, as the measured ones show it, is small beside the doubt."""
+        rough, others = self.conditioned.rough(), np.delete(np.arange(len(self.mean)), measured)
+        listed, affordable = others, int(_ARITHMETIC / max(rough.width, 1) ** 2) + 1
+        if affordable < len(others):  # only the promising get a variance of their own; the rest, the median of theirs
+            self.mean[others] = self.fit.centre[0] + self.unit * rough.means(others).astype(float)
+            listed = others[np.argsort(-self.mean[others])[:affordable]]
+        probes = measured[:: len(measured) // _PROBES + 1]
+        self._work_out(rough, np.concatenate([probes, listed]))
+        mean, variance = self.mean[probes], self.variance[probes]
+        self._work_out(self.conditioned, measured)
+        errors = np.append(_MARGIN * (mean - self.mean[probes]) ** 2, np.abs(variance - self.variance[probes]))
+        self._work_out(self.conditioned, listed[self.variance[listed] < _MARGIN * errors.max(initial=0.0)])
+        if len(listed) < len(others):
+            self.variance[np.setdiff1d(others, listed, assume_unique=True)] = np.median(self.variance[listed])
+
+    def _work_out(self, conditioned: Conditioned, alternatives: Ints) -> None:
+        for start in range(0, len(alternatives), self._step):
+            self._record(conditioned, conditioned.points(alternatives[start : start + self._step], 0))
+
+    def _record(self, conditioned: Conditioned, points: Points) -> None:
+        self.mean[points.alternative] = self.fit.centre[0] + self.unit * points.mean.astype(float)
+        self.variance[points.alternative] = self.unit**2 * np.maximum(conditioned.paired(points, points), 1e-12)
 
     def points(self, alternatives: Ints, source: int = 0) -> Points:
         if self.everyone is not None and not source:

@@ -8,6 +8,7 @@ curve along a number, or the similarity of two fingerprints.
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import DTypeLike
 
 from nextbest.features.fingerprints import Panel
 from nextbest.features.space import Space
@@ -26,13 +27,13 @@ class Kernel:
 
     def main_effects(self, coordinates: Floats) -> Floats:
         """Coordinates whose inner product is the numeric terms' main effects."""
-        sd = np.sqrt(self.main[self.space.term_of_axis] * self.space.share_of_axis)
+        sd = np.sqrt(self.main[self.space.term_of_axis] * self.space.share_of_axis).astype(coordinates.dtype)
         return np.hstack(
-            [coordinates * sd * (1 - CURVE_SHARE) ** 0.5, self.space.curves(coordinates) * sd * CURVE_SHARE**0.5]
+            [coordinates * (sd * (1 - CURVE_SHARE) ** 0.5), self.space.curves(coordinates) * (sd * CURVE_SHARE**0.5)]
         )
 
-    def variance(self, alternatives: Ints) -> Floats:
-        effects = self.main_effects(self.space.coordinates(alternatives))
+    def variance(self, alternatives: Ints, dtype: DTypeLike = float) -> Floats:
+        effects = self.main_effects(self.space.coordinates(alternatives, dtype))
         return np.asarray(
             np.einsum("ij,ij->i", effects, effects) + self.main[len(self.space.numbers) :].sum() + self.joint + self.own
         )
@@ -59,31 +60,33 @@ class Likeness:
 class Against:
     """The covariance of any alternatives with some fixed ones."""
 
-    def __init__(self, kernel: Kernel, fixed: Ints) -> None:
+    def __init__(self, kernel: Kernel, fixed: Ints, dtype: DTypeLike = float) -> None:
         space = kernel.space
-        self._kernel, self._fixed, self._likeness = kernel, fixed, Likeness(space, fixed)
-        self._stretch = np.sqrt(kernel.relevance[space.term_of_axis] * space.share_of_axis)
-        coordinates = space.coordinates(fixed)
+        self._kernel, self._fixed, self._likeness, self._dtype = kernel, fixed, Likeness(space, fixed), dtype
+        self._is_fixed = np.zeros(space.size, np.bool_)
+        self._is_fixed[fixed] = True
+        self._stretch = np.sqrt(kernel.relevance[space.term_of_axis] * space.share_of_axis).astype(dtype)
+        coordinates = space.coordinates(fixed, dtype)
         self._effects, stretched = kernel.main_effects(coordinates).T, coordinates * self._stretch
-        unlike = kernel.relevance[len(space.numbers) :].sum()
-        self._distances = np.column_stack([-stretched, np.ones(len(fixed)), (stretched**2).sum(axis=1) / 2 + unlike]).T
+        half = (stretched**2).sum(axis=1) / 2 + float(kernel.relevance[len(space.numbers) :].sum())
+        self._distances = np.vstack([-stretched.T, np.ones_like(half), half])
 
     def __call__(self, alternatives: Ints) -> Floats:
         """One row per alternative given."""
         kernel, first = self._kernel, len(self._kernel.space.numbers)
-        coordinates = kernel.space.coordinates(alternatives)
+        coordinates = kernel.space.coordinates(alternatives, self._dtype)
         stretched = coordinates * self._stretch
-        distance = (
-            np.column_stack([stretched, (stretched**2).sum(axis=1) / 2, np.ones(len(alternatives))]) @ self._distances
-        )
+        half = (stretched**2).sum(axis=1) / 2
+        distance = np.vstack([stretched.T, half, np.ones_like(half)]).T @ self._distances
         covariance: Floats = kernel.main_effects(coordinates) @ self._effects
         for term, alike in enumerate(self._likeness(alternatives), first):
-            distance -= kernel.relevance[term] * alike
-            covariance += kernel.main[term] * alike
+            distance -= np.multiply(kernel.relevance[term], alike, dtype=self._dtype)
+            covariance += np.multiply(kernel.main[term], alike, dtype=self._dtype)
         joint = matern(distance)[0]
-        joint *= kernel.joint
+        joint *= float(kernel.joint)
         covariance += joint
-        covariance[alternatives[:, None] == self._fixed] += kernel.own
+        rows = np.flatnonzero(self._is_fixed[alternatives])
+        covariance[rows] += kernel.own * (alternatives[rows, None] == self._fixed)
         return covariance
 
 

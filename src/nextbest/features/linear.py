@@ -99,6 +99,9 @@ class Linear:
             own[:, source],
         )
 
+    def rough(self) -> "Linear":
+        return self
+
     def means(self, alternatives: Ints) -> Floats:
         return np.concatenate(
             [self._forecast(alternatives[part], 0)[0] for part in in_parts(len(alternatives), self.width)]

@@ -1,6 +1,7 @@
 """The Gaussian process, given the results. In the units of a `Fit`."""
 
 from collections.abc import Iterator
+from copy import copy
 from dataclasses import dataclass
 from typing import Protocol
 
@@ -36,6 +37,9 @@ class Conditioned(Protocol):
     def width(self) -> int:
         """Of the points' roots. The variance of one point takes about its square in arithmetic."""
 
+    def rough(self) -> "Conditioned":
+        """The same in single precision, where that is quicker."""
+
     def means(self, alternatives: Ints) -> Floats:
         """Of the real outcome; far quicker than `points` when there are many results."""
 
@@ -58,7 +62,7 @@ def row_products(first: Floats, second: Floats) -> Floats:
 
 class Process:
     def __init__(self, fit: Fit, evidence: Evidence) -> None:
-        self._fit, self._source, self.width = fit, evidence.source, len(evidence)
+        self._fit, self._measured, self._source, self.width = fit, evidence.alternative, evidence.source, len(evidence)
         self._against = Against(fit.kernel, evidence.alternative)
         covariance = np.empty((len(evidence), len(evidence)))
         for part in in_parts(len(evidence), len(evidence)):
@@ -67,11 +71,17 @@ class Process:
         self._whitening = linalg.lapack.dtrtri(factor, lower=True, overwrite_c=True)[0] if len(evidence) else factor
         self._weights = (self._whitening @ evidence.value) @ self._whitening
 
+    def rough(self) -> "Process":
+        rough, single = copy(self), np.dtype("float32")
+        rough._against = Against(self._fit.kernel, self._measured, single)
+        rough._whitening, rough._weights = self._whitening.astype(single), self._weights.astype(single)
+        return rough
+
     def _with_results(self, alternatives: Ints, source: Ints | int) -> Floats:
         covariance = self._against(alternatives)
         if len(self._fit.coupling) > 1:
             covariance *= self._fit.coupling[source, self._source]
-        covariance += self._fit.offset * (self._source == source)
+        covariance += np.multiply(self._fit.offset, self._source == source, dtype=covariance.dtype)
         return covariance
 
     def means(self, alternatives: Ints) -> Floats:
@@ -79,17 +89,18 @@ class Process:
         return np.concatenate([self._with_results(alternatives[part], 0) @ self._weights for part in parts])
 
     def points(self, alternatives: Ints, source: int) -> Points:
-        root = np.empty((len(alternatives), self.width))
+        root = np.empty((len(alternatives), self.width), self._weights.dtype)
         for part in in_parts(len(alternatives), self.width):
             root[part] = self._with_results(alternatives[part], source)
         mean = root @ self._weights
         if root.size:
-            root = linalg.blas.dtrmm(1.0, self._whitening, root.T, lower=True, overwrite_b=True).T
+            multiply = linalg.get_blas_funcs("trmm", [root])
+            root = multiply(1.0, self._whitening, root.T, lower=True, overwrite_b=True).T
         return Points(alternatives, source, mean, root)
 
     def paired(self, first: Points, second: Points) -> Floats:
         fit = self._fit
-        prior = fit.coupling[first.source, second.source] * fit.kernel.variance(first.alternative)
+        prior = fit.coupling[first.source, second.source] * fit.kernel.variance(first.alternative, first.root.dtype)
         return np.asarray(prior + fit.offset * (first.source == second.source) - row_products(first.root, second.root))
 
     def left_out(self) -> tuple[Floats, Floats]:

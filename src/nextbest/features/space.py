@@ -9,6 +9,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
+from numpy.typing import DTypeLike
 
 from nextbest.features.fingerprints import Fingerprints
 from nextbest.features.molecules import Molecules
@@ -94,15 +95,16 @@ class Space:
     def _bends(self) -> tuple[Floats, Floats]:
         """What to take from each square, and multiply it by, for a curve that is unrelated to the straight line."""
         sample = self.coordinates(np.arange(0, self.size, self.size // _SAMPLED + 1))
-        skew = (sample**3).mean(axis=0)
+        skew = (sample * sample**2).mean(axis=0)
         spread = (sample**2 - 1 - skew * sample).std(axis=0)
         return skew, np.divide(1, spread, out=np.zeros(len(spread)), where=spread > 0.3)
 
-    def coordinates(self, alternatives: Ints) -> Floats:
-        return np.array([values[alternatives] for values in self._axes]).reshape(len(self._axes), len(alternatives)).T
+    def coordinates(self, alternatives: Ints, dtype: DTypeLike = float) -> Floats:
+        axes = np.array([values[alternatives] for values in self._axes], dtype)
+        return axes.reshape(len(self._axes), len(alternatives)).T
 
     def curves(self, coordinates: Floats) -> Floats:
-        skew, scale = self._bends
+        skew, scale = (part.astype(coordinates.dtype) for part in self._bends)
         return np.asarray(np.minimum((coordinates * (coordinates - skew) - 1) * scale, _FARTHEST))
 
 
@@ -129,4 +131,4 @@ def _standardised(values: Floats) -> Floats | None:
 
 def _skew(values: Floats) -> float:
     deviations = (values - values.mean()) / (np.ptp(values) or 1.0)
-    return abs(float((deviations**3).mean() / ((deviations**2).mean() ** 1.5 or 1.0)))
+    return abs(float((deviations * deviations**2).mean() / ((deviations**2).mean() ** 1.5 or 1.0)))

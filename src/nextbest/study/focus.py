@@ -18,7 +18,7 @@ from nextbest.policies.covering import Covering
 from nextbest.study.account import Account
 from nextbest.study.step import Step
 
-_FEWEST_POOLED, _MOST_POOLED, _POOLED_ENTRIES = 2048, 16_384, 2**21
+_FEWEST_POOLED, _MOST_POOLED, _POOLED_ENTRIES = 2048, 16_384, 2**19
 
 
 def pool_size(learner: Learner, account: Account) -> int:
