@@ -10,7 +10,7 @@ from typer.testing import CliRunner
 
 from nextbest import InputError, Prior, Route, Study, select
 from nextbest.cli import app
-from nextbest.study import display
+from nextbest.study import presentation
 
 LINKS = [
     {"from": tail, "to": head, "minutes": minutes}
@@ -189,5 +189,5 @@ def test_a_road_network_needs_a_route_and_its_sheet_shows_only_the_link(quickly)
 
 def test_the_chances_of_the_routes_add_up_and_a_long_one_is_shortened(quickly):
     result = Study([(node, node + 1, time) for node in range(12) for time in (10, 10.1)], goal=Route(0, 12)).result()
-    assert display.option_cells(result)[-1][0] == "other routes"
-    assert "3 → (5 more) → 9" in display.headline(result, display.NODES)
+    assert presentation.option_cells(result)[-1][0] == "other routes"
+    assert "3 → (5 more) → 9" in presentation.headline(result, presentation.NODES)

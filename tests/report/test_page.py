@@ -5,7 +5,8 @@ import pytest
 
 from nextbest.report.page import render
 from nextbest.report.section import Chart, Section, Table, Text
-from nextbest.report.text import shortened, without_folders
+from nextbest.report.text import without_folders
+from nextbest.tables.cells import shortened
 
 
 @pytest.fixture(scope="module")

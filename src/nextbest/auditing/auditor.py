@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from nextbest.auditing.bench import Bench, Probe, Record
+from nextbest.auditing.bench import Bench, Casebook, Probe
 from nextbest.auditing.escapes import Escape, slow_escape
 from nextbest.auditing.families import rounded
 from nextbest.auditing.replay import Trap, find_trap
@@ -48,38 +48,38 @@ def audit(policy: str | Callable[..., Any], alternatives: Any = None, *, seed: i
         return audit_tuner(policy.lower(), seed)
     cases = list(settings(policy, alternatives, problem))
     try:
-        return _search(name_of(policy), cases, Record(_RUNGS), seed)
+        return _search(name_of(policy), cases, Casebook(_RUNGS), seed)
     except (ArithmeticError, ValueError, IndexError, TypeError):
         if isinstance(policy, str):
             raise
     # A function may have been written for counts that fit an integer. If it is simply broken, it fails again.
-    found = _search(name_of(policy), cases, Record(_LOW_RUNGS), seed)
+    found = _search(name_of(policy), cases, Casebook(_LOW_RUNGS), seed)
     return replace(found, notes=(*found.notes, "The function failed at counts of 1e100, so they stopped near 1e15."))
 
 
-def _search(name: str, cases: list[Setting], record: Record, seed: int) -> Audit:
+def _search(name: str, cases: list[Setting], casebook: Casebook, seed: int) -> Audit:
     rng, doubts = np.random.default_rng(seed), list[tuple[Escape, Bench, Probe]]()
-    benches = [Bench(setting, record) for setting in cases]
+    benches = [Bench(setting, casebook) for setting in cases]
     for bench in benches:
         examined = unsampled = 0
         for suspect, gap in suspects(bench, rng):
-            if _is_beyond_sampling(record, gap) and unsampled >= _MOST_EXAMINED:
+            if _is_beyond_sampling(casebook, gap) and unsampled >= _MOST_EXAMINED:
                 continue
             probe = simplified(bench, suspect, gap)
             escape = slow_escape(bench, probe)
-            if escape and _is_beyond_sampling(record, gap):
+            if escape and _is_beyond_sampling(casebook, gap):
                 unsampled += 1
                 continue
-            if escape and record.is_random and bench.leaves(suspect, bench.top, MANY_DRAWS):
+            if escape and casebook.is_random and bench.leaves(suspect, bench.top, MANY_DRAWS):
                 continue  # it has only now shown itself to be random
-            record.violations += 1
+            casebook.violations += 1
             if escape is None and (trap := find_trap(bench, probe)):
                 return _trapped(name, bench, trap)
             doubts.append((escape or Escape.LEAVES, bench, probe))
             examined += 1
             if examined >= _MOST_EXAMINED or len(doubts) >= _LONG_EXAMINATIONS:
                 break
-    found = partial(Audit, name, n_beliefs=record.beliefs, n_violations=record.violations)
+    found = partial(Audit, name, n_beliefs=casebook.beliefs, n_violations=casebook.violations)
     if doubts:
         escape, bench, probe = doubts[0]
         reason = (
@@ -88,23 +88,23 @@ def _search(name: str, cases: list[Setting], record: Record, seed: int) -> Audit
         )
         return found(INCONCLUSIVE, reason, chart=partial(_chart, bench, probe))
     chart = partial(_chart, benches[0], None)
-    if not record.beliefs:
+    if not casebook.beliefs:
         return found(INCONCLUSIVE, "No belief was found in which this decision is in doubt.", chart=chart)
     reason = (
-        f"In {record.beliefs:,} beliefs with some measurements stuck, it was not seen to keep to those. "
+        f"In {casebook.beliefs:,} beliefs with some measurements stuck, it was not seen to keep to those. "
         "Finding nothing is evidence, not proof."
     )
     sampled = f"It is random, so it could be cleared only where a mean is within {SMALL} sd of changing the decision."
-    return found(CLEAR, reason, chart=chart, notes=(sampled,) * record.is_random)
+    return found(CLEAR, reason, chart=chart, notes=(sampled,) * casebook.is_random)
 
 
-def _is_beyond_sampling(record: Record, gap: float) -> bool:
+def _is_beyond_sampling(casebook: Casebook, gap: float) -> bool:
     """Only a sharp edge could say anything there."""
-    return record.is_random and abs(gap) > SMALL
+    return casebook.is_random and abs(gap) > SMALL
 
 
 def _trapped(name: str, bench: Bench, trap: Trap) -> Audit:
-    setting, record, loss = bench.setting, bench.record, float(np.mean(trap.losses))
+    setting, casebook, loss = bench.setting, bench.casebook, float(np.mean(trap.losses))
     belief = setting.search(trap.results).belief
     witness = Witness(
         ids=list(setting.alternatives.ids),
@@ -123,7 +123,7 @@ def _trapped(name: str, bench: Bench, trap: Trap) -> Audit:
     )
     chart = partial(_chart, bench, trap.probe, is_trap=True)
     lines = reproduction(setting, trap)
-    return Audit(name, TRAPPED, reason, record.beliefs, record.violations, chart, witness, loss, lines)
+    return Audit(name, TRAPPED, reason, casebook.beliefs, casebook.violations, chart, witness, loss, lines)
 
 
 def _chart(bench: Bench, probe: Probe | None, is_trap: bool = False) -> "Figure":

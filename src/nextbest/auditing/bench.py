@@ -38,7 +38,7 @@ class Probe:
 
 
 @dataclass
-class Record:
+class Casebook:
     """What has been seen of a policy, over all the benches of an audit."""
 
     rungs: tuple[float, float, float]  # all so high that the stuck are as good as known
@@ -50,8 +50,8 @@ class Record:
 class Bench:
     """What the search learns from all alternatives together is learnt once, from a few typical results."""
 
-    def __init__(self, setting: Setting, record: Record) -> None:
-        self.setting, self.record, self.top = setting, record, record.rungs[-1]
+    def __init__(self, setting: Setting, casebook: Casebook) -> None:
+        self.setting, self.casebook, self.top = setting, casebook, casebook.rungs[-1]
         family, size = setting.family, len(setting.centre)
         averages = family.clip(setting.centre + setting.noise_sd * np.linspace(-0.8, 0.8, size))
         self.known = setting.search([[]] * size).belief.variance == 0
@@ -93,7 +93,7 @@ class Bench:
             if not probe.stuck[choice]:
                 break
             choice = self.choice()
-            self.record.is_random |= choice != first
+            self.casebook.is_random |= choice != first
         return not probe.stuck[choice]
 
     def gap(self, alternative: int) -> float:

@@ -46,7 +46,7 @@ def _rebalances(bench: Bench, probe: Probe) -> bool:
     for steps in [20 * members] + [4 * members] * 28:
         chosen.clear()
         for _ in range(steps):
-            bench.place(replace(probe, count=count), bench.record.rungs[0])
+            bench.place(replace(probe, count=count), bench.casebook.rungs[0])
             choice = bench.choice()
             if not probe.stuck[choice]:
                 return True
@@ -60,7 +60,7 @@ def _rebalances(bench: Bench, probe: Probe) -> bool:
 
 def _along(bench: Bench, line: Callable[[float], Probe]) -> Escape | None:
     """A true trap has a sharp edge, which stays where it is as the counts grow."""
-    draws = FEW_DRAWS if bench.record.is_random else 1
+    draws = FEW_DRAWS if bench.casebook.is_random else 1
     left = {gap: bench.leaves(line(gap), bench.top, draws) for gap in _GAPS}
     outside = [gap for gap in _GAPS if left[gap]]
     for pair in pairwise(_GAPS):
@@ -73,7 +73,7 @@ def _along(bench: Bench, line: Callable[[float], Probe]) -> Escape | None:
         if bench.leaves(line(inner), bench.top, _DRAWS_AT_EDGE):
             return Escape.FADES
         outside.append(outer)
-    lowest = bench.record.rungs[0]
+    lowest = bench.casebook.rungs[0]
     return None if all(bench.leaves(line(gap), lowest, _DRAWS_AT_EDGE) for gap in outside) else Escape.CREEPS
 
 

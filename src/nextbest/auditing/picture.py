@@ -18,7 +18,8 @@ from nextbest.auditing.suspects import FEW_DRAWS, SMALL
 from nextbest.numerics.arrays import Floats
 from nextbest.report.drawing import ALERT, CHOSEN, INK, drawn
 from nextbest.report.section import Chart
-from nextbest.report.text import printable, shortened
+from nextbest.report.text import printable
+from nextbest.tables.cells import shortened
 
 _REGION = "#f3cdb8"
 _SHADES = LinearSegmentedColormap.from_list("stuck", ["white", _REGION])
@@ -119,7 +120,7 @@ def _shade_limit(axes: Axes, bench: Bench, probe: Probe, reach: float) -> None:
 def _cell(bench: Bench, probe: Probe) -> tuple[float, float, float]:
     """The focus's lead and sd, and how often the policy measures what is stuck."""
     bench.place(probe, bench.top)
-    share = np.mean([probe.stuck[bench.choice()] for _ in range(_DRAWS if bench.record.is_random else 1)])
+    share = np.mean([probe.stuck[bench.choice()] for _ in range(_DRAWS if bench.casebook.is_random else 1)])
     belief, focus = bench.belief, probe.focus
     return belief.mean[focus] - bench.stakes.bar(focus), np.sqrt(belief.variance[focus]), float(share)
 

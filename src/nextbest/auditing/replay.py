@@ -71,7 +71,7 @@ def _starts(bench: Bench, probe: Probe) -> Iterator[Probe]:
         return
     line = bench.line(probe)
     assert line is not None
-    draws = FEW_DRAWS if bench.record.is_random else 1
+    draws = FEW_DRAWS if bench.casebook.is_random else 1
     gaps = np.arange(-WIDEST - 1, WIDEST + 1, _GRAIN) + _GRAIN / 2
     stays = np.array([not bench.leaves(line(gap), bench.top, draws) for gap in gaps])
     for count in _COUNTS:

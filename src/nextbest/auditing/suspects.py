@@ -28,7 +28,7 @@ def suspects(bench: Bench, rng: np.random.Generator) -> Iterator[tuple[Probe, fl
         if (gap := _gap_if_suspect(bench, prior)) is not None:
             yield prior, gap
     for number in range(_PROBES):
-        widest = 1.5 if number < _OPENING else _WIDEST_IF_RANDOM if bench.record.is_random else WIDEST
+        widest = 1.5 if number < _OPENING else _WIDEST_IF_RANDOM if bench.casebook.is_random else WIDEST
         line = bench.line(_drawn(bench, rng))
         if line is None:
             continue
@@ -36,9 +36,9 @@ def suspects(bench: Bench, rng: np.random.Generator) -> Iterator[tuple[Probe, fl
         bench.place(probe, bench.top)
         if abs(bench.gap(probe.focus)) > WIDEST:
             continue
-        bench.record.beliefs += 1
+        bench.casebook.beliefs += 1
         if number < _OPENING:
-            bench.record.is_random |= len({bench.choice() for _ in range(4)}) > 1
+            bench.casebook.is_random |= len({bench.choice() for _ in range(4)}) > 1
         if not probe.stuck[bench.choice()]:
             continue
         if (gap := _gap_if_suspect(bench, probe)) is not None:
@@ -67,8 +67,8 @@ def _gap_if_suspect(bench: Bench, probe: Probe, most_draws: int = MANY_DRAWS) ->
     )
     if abs(gap) > WIDEST or (probe.stuck.sum() > 1 and any(tied)) or not bench.stakes.worth(probe.focus):
         return None
-    draws = most_draws if bench.record.is_random and abs(gap) <= SMALL else 1
-    return None if bench.leaves(probe, bench.record.rungs[1], draws) else gap
+    draws = most_draws if bench.casebook.is_random and abs(gap) <= SMALL else 1
+    return None if bench.leaves(probe, bench.casebook.rungs[1], draws) else gap
 
 
 def simplified(bench: Bench, probe: Probe, gap: float) -> Probe:

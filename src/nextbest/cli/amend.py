@@ -35,7 +35,7 @@ def retract(
     path: StudyFile, trials: Annotated[list[str], Argument(help="Such as T17.")], as_json: options.Json = False
 ) -> None:
     """Take results back, as if they had never been entered."""
-    study, trials = open_study(path), names_in(trials, lambda _: False)
+    study, trials = open_study(path), names_in(trials)
     study.retract(*trials)
     _show(study, trials, as_json)
 
@@ -49,7 +49,7 @@ def cancel(
     """Withdraw pending trials that will not be run."""
     check_cancelled(trials, every)
     study = open_study(path)
-    trials = names_in(trials, lambda _: False) if trials else [trial.id for trial in study.pending()]
+    trials = names_in(trials) if trials else [trial.id for trial in study.pending()]
     study.cancel(*trials)
     _show(study, trials, as_json)
 
@@ -64,8 +64,7 @@ def _show(study: "Study", names: list[str], as_json: bool) -> None:
 
     trials, lines = list(map(study.trial, names)), []
     for trial in trials:
-        state = (
-            _STATES.get(trial.status) or f"now has the result {spell_result(trial.value or 0, trial.standard_error)}"
-        )
+        result = spell_result(trial.value or 0, trial.standard_error)
+        state = _STATES.get(trial.status, f"now has the result {result}")
         lines.append(f"{trial.id}, of {subject_of(trial)}, {state}.")
     answer("\n".join(lines) or "Nothing is pending.", {"trials": [trial.to_dict() for trial in trials]}, as_json)

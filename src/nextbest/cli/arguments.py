@@ -43,10 +43,8 @@ class AsTyped(TyperCommand):
             elif is_option(word):
                 name = word.partition("=")[0]
                 listing = name if name in with_value and with_value[name].multiple else None
-                spelt += [
-                    word,
-                    *([next(words, "") for _ in range(with_value[word].nargs)] if word in with_value else []),
-                ]
+                values = with_value[word].nargs if word in with_value else 0
+                spelt += [word, *(next(words, "") for _ in range(values))]
             elif listing and missing <= 0:
                 spelt += [listing, word]
             else:
@@ -55,7 +53,7 @@ class AsTyped(TyperCommand):
         return super().parse_args(ctx, spelt)
 
 
-def names_in(words: Sequence[str], is_name: Callable[[str], bool]) -> list[str]:
+def names_in(words: Sequence[str], is_name: Callable[[str], bool] = lambda word: False) -> list[str]:
     """Split lists such as `a,b`, unless the comma is part of a name."""
     parts = (part for word in words for part in (word.split(",") if "," in word and not is_name(word) else [word]))
     return [part.strip() for part in parts if part.strip()]
@@ -70,6 +68,10 @@ def open_study(path: Path, policy: str | None = None) -> "Study":
     from nextbest.study.study import Study
 
     return Study.open(path, policy=policy_of(policy) if policy else None)
+
+
+def count_or_file(text: str | None) -> int | str | None:
+    return int(text) if text and text.isdecimal() else text
 
 
 def number_or_column(text: str | None) -> float | str | None:

@@ -7,7 +7,7 @@ from typer import Option
 
 from nextbest.cli import options
 from nextbest.cli.arguments import OwnPolicy, PlateFile, StudyFile, ids_in, open_study
-from nextbest.cli.output import aligned, answer
+from nextbest.cli.output import answer, tabulated
 
 if TYPE_CHECKING:
     from nextbest.study.study import Study
@@ -71,25 +71,19 @@ def plate_note(path: Path, plate: Path) -> str:
 
 
 def _show(study: "Study", path: Path, trials: list["Trial"], out: Path | None, notes: list[str], as_json: bool) -> None:
-    alternatives, blocks, written = study.campaign.alternatives, [], out if trials else None
+    written = out if trials else None
     if written:
         notes = [*notes, plate_note(path, written)]
-    if trials and not as_json:
-        cells = [alternatives.bench_cells(alternatives.index_of_id(trial.alternative_id)) for trial in trials]
-        names = list(cells[0])[:_COLUMNS_LISTED]
-        of_tests = ["test", "cost"] if study.campaign.menu else []
-        rows = [
-            [
-                trial.id,
-                trial.alternative_id,
-                *[trial.test, f"{trial.cost:g}"][: len(of_tests)],
-                *map(own.get, names),
-                trial.reason,
-            ]
-            for trial, own in zip(trials, cells, strict=True)
-        ]
-        blocks.append(
-            aligned(["trial", "id", *of_tests, *names, "reason"], rows, most=_ROWS_BESIDE_A_PLATE if out else None)
-        )
+    table = _table(study, trials, _ROWS_BESIDE_A_PLATE if out else None) if trials and not as_json else ""
     document = {"trials": [trial.to_dict() for trial in trials], "out": written, "notes": notes}
-    answer("\n\n".join(filter(None, [*blocks, "\n".join(notes)])), document, as_json)
+    answer("\n\n".join(filter(None, [table, "\n".join(notes)])), document, as_json)
+
+
+def _table(study: "Study", trials: list["Trial"], most: int | None) -> str:
+    alternatives, has_tests = study.campaign.alternatives, bool(study.campaign.menu)
+    cells = [alternatives.bench_cells(alternatives.index_of_id(trial.alternative_id)) for trial in trials]
+    names, rows = list(cells[0])[:_COLUMNS_LISTED], []
+    for trial, own in zip(trials, cells, strict=True):
+        test = [trial.test, f"{trial.cost:g}"] if has_tests else []
+        rows.append([trial.id, trial.alternative_id, *test, *map(own.get, names), trial.reason])
+    return tabulated(["trial", "id", *["test", "cost"] * has_tests, *names, "reason"], rows, most)

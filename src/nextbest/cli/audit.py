@@ -6,6 +6,7 @@ from typing import Annotated
 from typer import Argument, Option
 
 from nextbest.cli import options
+from nextbest.cli.arguments import count_or_file
 from nextbest.cli.output import answer, prints_to_stderr
 
 
@@ -53,7 +54,7 @@ def audit(
     with prints_to_stderr():
         problem, usual = options.stated_problem(given | {"policy": "equal", "seed": None}), Problem()
         stated = {name: getattr(problem, name) for name in KEYWORDS if getattr(problem, name) != getattr(usual, name)}
-        source = int(alternatives) if alternatives and alternatives.isdecimal() else alternatives
+        source = count_or_file(alternatives)
         found = auditing.audit(options.policy_of(policy), source, seed=seed, **stated)
         picture = draw and found.draw(draw)
     answer(f"{found}" + f"\n\nWrote {picture}" * bool(picture), found.to_dict() | {"picture": picture}, as_json)

@@ -9,6 +9,7 @@ from nextbest.cli import options
 from nextbest.cli.arguments import StudyFile, ids_in, open_study
 from nextbest.cli.output import answer
 from nextbest.errors import InputError
+from nextbest.study.display import counted
 
 Ids = Annotated[list[str], Argument(metavar="ID...", help="The candidates' ids.")]
 
@@ -21,7 +22,6 @@ def add(
 ) -> None:
     """Add candidates, with any results that they have."""
     from nextbest.study.alternatives import Rows
-    from nextbest.study.display import counted
 
     study = open_study(path)
     if not isinstance(study.campaign.alternatives, Rows):

@@ -10,7 +10,7 @@ from typing import Annotated, Any
 from typer import Argument, Option
 
 from nextbest.cli import options
-from nextbest.cli.arguments import names_in, typed_number
+from nextbest.cli.arguments import count_or_file, names_in, typed_number
 from nextbest.cli.output import answer, prints_to_stderr
 from nextbest.cli.source import stated_source
 from nextbest.errors import InputError
@@ -85,7 +85,7 @@ def compare(
             source,
             budgets=list(map(_budget, names_in(budgets, _has_thousands))) if budgets else None,
             replications=replications,
-            alternatives=int(alternatives) if alternatives and alternatives.isdecimal() else alternatives,
+            alternatives=count_or_file(alternatives),
             informed=not uninformed,
             batch=batch,
             first_stage=first_stage,

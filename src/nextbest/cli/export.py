@@ -10,6 +10,7 @@ from nextbest.cli.arguments import StudyFile
 from nextbest.cli.kinds import open_either
 from nextbest.cli.output import answer
 from nextbest.errors import InputError
+from nextbest.study.display import counted
 
 
 def export(
@@ -26,7 +27,6 @@ def export(
       nextbest export lab.db > results.csv
       nextbest export lab.db standings.xlsx --standings
     """
-    from nextbest.study.display import counted
     from nextbest.tables.writing import delimited
 
     if (standings and log) or (file and out):

@@ -4,7 +4,7 @@ import re
 import shlex
 from pathlib import Path
 
-from nextbest.cli.output import aligned, answer, direction
+from nextbest.cli.output import answer, direction, tabulated
 from nextbest.goals import Route
 from nextbest.goals.route_aim import RouteAim
 from nextbest.menu import Test
@@ -44,7 +44,7 @@ def announce(path: Path, campaign: Campaign, as_json: bool, *, has_values: bool,
         + f" for {measured:,} of them" * bool(measured)
         + f". {sought}",
         "",
-        aligned(["column", "taken to be"], list(read.roles.items()), most=_COLUMNS_LISTED),
+        tabulated(["column", "taken to be"], list(read.roles.items()), most=_COLUMNS_LISTED),
         "",
         *filter(None, [_tests_in_words(problem.tests)]),
         *notes,

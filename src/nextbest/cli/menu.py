@@ -5,6 +5,7 @@ from typing import Annotated, Any
 
 from typer import Option
 
+from nextbest.cli.arguments import number_or_column
 from nextbest.errors import InputError
 from nextbest.menu import Test
 
@@ -30,17 +31,19 @@ def stated_tests(texts: list[str] | None) -> list[Test]:
 
 
 def _parsed(text: str) -> Test:
-    from nextbest.cli.arguments import number_or_column
-
     head, *parts = _BETWEEN_PARTS.split(text.strip())
     name, colon, cost = head.partition(":")
     given: dict[str, Any] = {}
     for part in [f"cost={cost}"] * bool(colon) + parts:
         key, _, setting = (word.strip() for word in part.partition("="))
         keyword, flag = _FLAGS.get(key.lower(), (_KEYWORDS.get(key.lower()), None))
-        if keyword is None or keyword in given or _STRAY_PART.search(setting) or bool(setting) == (flag is not None):
+        is_flag = flag is not None  # it takes no setting, and a keyword needs one
+        if keyword is None or keyword in given or _STRAY_PART.search(setting) or bool(setting) == is_flag:
             raise _unreadable(text)
-        given[keyword] = flag if flag is not None else setting if keyword == "value" else number_or_column(setting)
+        if is_flag:
+            given[keyword] = flag
+        else:
+            given[keyword] = setting if keyword == "value" else number_or_column(setting)
     if "cost" not in given or not name.strip():
         raise _unreadable(text)
     return Test(name, **given)

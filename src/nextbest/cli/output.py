@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any, ParamSpec
 import typer
 
 from nextbest.errors import InputError
+from nextbest.study.display import aligned
 
 if TYPE_CHECKING:
     from nextbest.study.result import Result
@@ -39,11 +40,10 @@ def answer(text: object, document: Any, as_json: bool) -> None:
     typer.echo(json.dumps(document, allow_nan=False, default=str) if as_json else text)
 
 
-def aligned(names: Sequence[str], rows: Sequence[Sequence[Any]], most: int | None = None) -> str:
+def tabulated(names: Sequence[str], rows: Sequence[Sequence[Any]], most: int | None = None) -> str:
     """A table for a terminal, of at `most` so many rows."""
     lines = [["" if cell is None else " ".join(str(cell).split()) for cell in row] for row in (names, *rows[:most])]
-    widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
-    table = "\n".join("  ".join(map(str.ljust, line, widths)).rstrip() for line in lines)
+    table = "\n".join(aligned(lines))
     return table + f"\nand {len(rows) - len(lines) + 1:,} more" * (len(rows) >= len(lines))
 
 

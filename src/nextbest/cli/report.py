@@ -6,7 +6,7 @@ from typing import Annotated
 from typer import Option
 
 from nextbest.cli import options
-from nextbest.cli.arguments import StudyFile
+from nextbest.cli.arguments import StudyFile, open_study
 from nextbest.cli.output import answer
 
 
@@ -17,11 +17,9 @@ def report(
     as_json: options.Json = False,
 ) -> None:
     """Write one web page with the recommendation and the evidence."""
-    from nextbest.study.study import Study
+    from nextbest.report.contents import write_report
 
-    with Study.open(path) as study:
-        from nextbest.report.contents import write_report
-
+    with open_study(path) as study:
         result = study.result()
         page = write_report(study.campaign, result, out or path.with_suffix(".html"), title)
     answer(f"Wrote {page}", result.to_dict() | {"report": str(page)}, as_json)

@@ -10,6 +10,7 @@ from nextbest.cli import options
 from nextbest.cli.arguments import StandardError, StudyFile, WhichTest, is_option, open_study, typed_number
 from nextbest.cli.output import answer, subject_of
 from nextbest.errors import InputError
+from nextbest.study.display import counted
 
 if TYPE_CHECKING:
     from nextbest.study.study import Study
@@ -59,8 +60,9 @@ def tell(
         told = study.tell_sheet(Path(words[0]), sheet=sheet, test=test, again=again)
         text = plate_summary(told)
     else:
-        subject, *rest = ([] if id is None else [id]) + words or [""]
-        if not subject or sheet or (standard_error is not None if failed else len(rest) != 1):
+        subject, *rest = (words or [""]) if id is None else [id, *words]
+        is_complete = standard_error is None if failed else len(rest) == 1
+        if not subject or sheet or not is_complete:
             raise InputError(_FORMS)
         if id is None and test is not None:
             check_test(study.campaign, find_trial(study.campaign, subject), test)
@@ -94,7 +96,6 @@ def plain_arguments(typed: list[str]) -> dict[str, Any] | None:
 
 
 def plate_summary(told: "Told") -> str:
-    from nextbest.study.display import counted
 
     entered = f"Entered {counted(len(told.new), 'result')}." if told.new else "Nothing new was entered."
     return entered + f" Already told: {told.already_told:,}." * bool(told.already_told)

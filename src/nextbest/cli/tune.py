@@ -8,7 +8,7 @@ from typing import Annotated, Any
 from typer import Argument, Option
 
 from nextbest.cli import options
-from nextbest.cli.output import aligned, answer
+from nextbest.cli.output import answer, tabulated
 from nextbest.errors import InputError, nearest
 
 PerInput = list[str] | None
@@ -83,7 +83,7 @@ def tune(
     lines = [
         f"Made {path}. {settings.aim}" + f" Earlier results: {len(settings.earlier):,}." * bool(earlier),
         "",
-        aligned(*settings.as_table()),
+        tabulated(*settings.as_table()),
         "",
         *notes,
         f"Next: nextbest ask {path}",

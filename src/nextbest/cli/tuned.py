@@ -9,7 +9,7 @@ from pathlib import Path
 from nextbest.cli.amend import check_cancelled
 from nextbest.cli.arguments import names_in
 from nextbest.cli.ask import asking_notes, plate_note
-from nextbest.cli.output import aligned, answer
+from nextbest.cli.output import answer, tabulated
 from nextbest.cli.tell import plate_summary, show_told
 from nextbest.cli.tune import named_values
 from nextbest.errors import InputError
@@ -82,14 +82,11 @@ def status(path: Path, as_json: bool) -> None:
     settings, result, waiting = tuner.logbook.settings, tuner.result(), tuner.logbook.pending()
     total = tuner.expected_output()
     listed = "; ".join(_described(tuner, period) for period in waiting[:_NAMED]) + "; ..." * (len(waiting) > _NAMED)
-    sentences = [
-        *result.notes,
-        "",
-        f"Results so far: {result.n_observations:,}. Periods left: {result.periods_left:,} of {settings.horizon:,}."
-        + f" Expected total {settings.sought} of those: {total:,.6g}."
-        * bool(result.periods_left and math.isfinite(total)),
-        f"Pending: {listed}." if waiting else "Nothing is pending.",
-    ]
+    progress = f"Results so far: {result.n_observations:,}. "
+    progress += f"Periods left: {result.periods_left:,} of {settings.horizon:,}."
+    if result.periods_left and math.isfinite(total):
+        progress += f" Expected total {settings.sought} of those: {total:,.6g}."
+    sentences = [*result.notes, "", progress, f"Pending: {listed}." if waiting else "Nothing is pending."]
     own = {"expected_total": total if math.isfinite(total) else None, "pending": [p.to_dict() for p in waiting]}
     answer("\n".join(textwrap.fill(text, 100) for text in sentences), result.to_dict() | own, as_json)
 
@@ -161,7 +158,7 @@ def _used(tuner: Tuner, trial: str | None, words: Sequence[str]) -> object:
 
 def _remove(tuner: Tuner, words: list[str], remove: Callable[[Period], None], fate: str, as_json: bool) -> None:
     with tuner.logbook.changing():
-        periods = list({p.id: p for p in map(tuner.logbook.period, names_in(words, lambda _: False))}.values())
+        periods = list({p.id: p for p in map(tuner.logbook.period, names_in(words))}.values())
         for period in periods:
             remove(period)
     text = "\n".join(f"{_described(tuner, period)} is {fate}." for period in periods) or "Nothing is pending."
@@ -183,6 +180,6 @@ def _list(tuner: Tuner, path: Path, periods: list[Period], out: Path | None, not
     settings = tuner.logbook.settings
     notes = [*notes, plate_note(path, out)] if out else notes
     rows = [[period.name, *map(spell, tuner.logbook.history.row(period.id)[0])] for period in periods]
-    blocks = [aligned(["trial", *settings.labels], rows) if rows else "", "\n".join(notes)]
+    blocks = [tabulated(["trial", *settings.labels], rows) if rows else "", "\n".join(notes)]
     document = {"trials": [period.to_dict() for period in periods], "out": out, "notes": notes}
     answer("\n\n".join(filter(None, blocks)), document, as_json)

@@ -14,7 +14,7 @@ from nextbest.errors import InputError, nearest
 from nextbest.numerics.arrays import Floats
 from nextbest.study import checks
 from nextbest.study.result import for_json
-from nextbest.study.store import FilePath
+from nextbest.tables.files import FilePath
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure

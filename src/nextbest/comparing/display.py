@@ -4,7 +4,7 @@ import math
 
 from nextbest.comparing.comparison import Comparison, Score
 from nextbest.comparing.estimates import Interval
-from nextbest.study.display import counted, figure
+from nextbest.study.display import aligned, counted, figure
 
 
 def as_text(comparison: Comparison) -> str:
@@ -25,7 +25,6 @@ def as_text(comparison: Comparison) -> str:
     shown = [
         [name, *map(cell, comparison.scores)] for (name, cell), on in zip(columns.items(), wanted, strict=True) if on
     ]
-    padded = [[cell.ljust(max(map(len, column))) for cell in column] for column in shown]
     title = (
         f"{counted(comparison.replications, 'replication')} of {setting.description}, "
         f"with {counted(setting.scenario.size, 'alternative')}."
@@ -33,7 +32,7 @@ def as_text(comparison: Comparison) -> str:
     key = ["Loss is how far the choice truly falls short of the best. Intervals are 95%."]
     key += [f"Difference: this loss less that of {reference}, on the same truths and noise."] * rivals
     key += [f"Needed to match: the observations that give the loss of {reference} at this budget."] * wanted[-1]
-    blocks = [[title], ["  ".join(row).rstrip() for row in zip(*padded, strict=True)], key, comparison.notes]
+    blocks = [[title], aligned(list(zip(*shown, strict=True))), key, comparison.notes]
     return "\n\n".join("\n".join(block) for block in blocks if block)
 
 

@@ -13,8 +13,9 @@ from nextbest.comparing.comparison import Comparison
 from nextbest.report.destination import checked_picture
 from nextbest.report.drawing import ALERT, CHOSEN, INK, OTHER, drawn, label_numbers
 from nextbest.report.section import Chart
-from nextbest.report.text import printable, shortened
-from nextbest.study.store import FilePath
+from nextbest.report.text import printable
+from nextbest.tables.cells import shortened
+from nextbest.tables.files import FilePath
 
 _COLOURS = (CHOSEN, ALERT, "#2e8b57", "#8a4fb0", OTHER, "#c9a100", INK)
 _MARKERS = "osD^vP"

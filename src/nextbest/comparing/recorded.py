@@ -78,8 +78,7 @@ def _read(source: Any, designs: Any, problem: Problem) -> Candidates:
 
 def _of_study(campaign: Campaign, keywords: dict[str, Any]) -> Setting:
     with campaign.lock:
-        campaign.catch_up()
-        alternatives, ledger = campaign.alternatives, campaign.ledger
+        ledger, alternatives = campaign.catch_up(), campaign.alternatives
         owners, values = np.array(ledger.alternative)[ledger.told], np.array(ledger.value)[ledger.told]
         kept = ~ledger.flags(ledger.excluded)[owners]
     own = vars(campaign.problem)

@@ -7,10 +7,11 @@ import numpy as np
 from matplotlib.axes import Axes
 
 from nextbest.numerics.arrays import Flags, Ints
-from nextbest.report.drawing import ALERT, CHOSEN, OTHER, label_numbers, label_rows
+from nextbest.report.drawing import ALERT, CHOSEN, OTHER, height_of_rows, label_numbers, label_rows
 from nextbest.report.findings import Findings
 from nextbest.report.section import Chart, Section, Table, Text
-from nextbest.study import display
+from nextbest.study import presentation
+from nextbest.study.display import figure
 from nextbest.study.result import Option, Standing
 
 HOW_TO_READ = "Each dot is an estimate, and its line is a 95% interval for the true value."
@@ -27,7 +28,7 @@ def contenders(findings: Findings) -> Section:
     table = Table(
         f"The contenders in figures ({len(places)} of {len(findings.ranking):,})",
         ["rank", *findings.standing_header],
-        [[f"{place + 1:,}", *cells] for place, cells in zip(places, display.cells(standings), strict=True)],
+        [[f"{place + 1:,}", *cells] for place, cells in zip(places, presentation.cells(standings), strict=True)],
         numeric=range(2, len(findings.standing_header) + 1),
         marked=(places < chosen).tolist(),
     )
@@ -40,7 +41,7 @@ def contenders(findings: Findings) -> Section:
         "contenders",
         "Estimates and 95% intervals of the contenders, as in the table that follows.",
         partial(_draw, findings, places, standings),
-        height=1.1 + 0.23 * len(places),
+        height=height_of_rows(len(places)),
     )
     return Section("The contenders", [Text(text), chart, table])
 
@@ -72,7 +73,7 @@ def _draw(findings: Findings, places: Ints, standings: list[Standing], axes: Axe
         axes.axhline(row + 0.5, color=OTHER, linestyle=":", linewidth=1, label=skipped)
     if findings.bar:
         name, value = findings.bar
-        axes.axvline(value, color=ALERT, linestyle="--", linewidth=1.2, label=f"{name} {display.figure(value, 0)}")
+        axes.axvline(value, color=ALERT, linestyle="--", linewidth=1.2, label=f"{name} {figure(value, 0)}")
     fits = all(len(standing.description) <= _LONGEST_DESCRIPTION for standing in standings)
     label_rows(axes, [standing.label if fits else standing.id for standing in standings])
     label_numbers(axes, axes.xaxis, f"{findings.quantity} ({findings.direction})")

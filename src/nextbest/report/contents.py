@@ -17,8 +17,9 @@ from nextbest.report.recommendation import goal, recommendation
 from nextbest.report.route_map import route_map
 from nextbest.report.section import Section
 from nextbest.report.trials import trials
-from nextbest.study.campaign import Campaign, FilePath
+from nextbest.study.campaign import Campaign
 from nextbest.study.result import Result
+from nextbest.tables.files import FilePath
 
 SECTIONS: list[Callable[[Findings], Section]] = [
     recommendation,

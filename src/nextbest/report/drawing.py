@@ -14,8 +14,9 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import Formatter, MaxNLocator
 
 from nextbest.report.section import Chart
-from nextbest.report.text import printable, shortened
+from nextbest.report.text import printable
 from nextbest.study.display import figure
+from nextbest.tables.cells import shortened
 
 WIDE, NARROW = 7.6, 3.7  # inches, for a page and for a phone
 CHOSEN, OTHER, FAINT, ALERT, INK = "#0b62a4", "#87919c", "#d9dee3", "#b8480f", "#1d2630"
@@ -67,6 +68,11 @@ def as_svg(drawing: Figure) -> str:
         drawing.savefig(buffer, format="svg", metadata=dict.fromkeys(("Creator", "Date", "Format", "Type")))
     document = buffer.getvalue()
     return re.sub(r'<g id="[^"]*"', "<g", re.sub(r"\n\s+", "\n", document[document.index("<svg") :]))
+
+
+def height_of_rows(count: int) -> float:
+    """In inches, for a chart with a labelled row for each of so many things."""
+    return 1.1 + 0.23 * count
 
 
 def label_rows(axes: Axes, names: Sequence[str]) -> None:

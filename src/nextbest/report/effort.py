@@ -6,7 +6,7 @@ import numpy as np
 from matplotlib.axes import Axes
 
 from nextbest.numerics.arrays import Ints
-from nextbest.report.drawing import CHOSEN, FAINT, OTHER, label_numbers, label_rows
+from nextbest.report.drawing import CHOSEN, FAINT, OTHER, height_of_rows, label_numbers, label_rows
 from nextbest.report.findings import Findings
 from nextbest.report.section import Chart, Part, Section, Text
 from nextbest.study.display import counted
@@ -23,7 +23,8 @@ def effort(findings: Findings) -> Section:
     if total > measured and len(counts) > 1:
         busiest = np.lexsort((~chosen, -counts))[: min(measured, _BARS)]
         description = "The number of observations of the most measured alternatives."
-        parts.append(Chart("effort", description, partial(_draw, findings, busiest), 1.2 + 0.23 * len(busiest)))
+        height = height_of_rows(len(busiest)) + 0.1  # for the bar of all the others
+        parts.append(Chart("effort", description, partial(_draw, findings, busiest), height))
     return Section("Where the effort went", parts)
 
 

@@ -6,11 +6,11 @@ import numpy as np
 
 from nextbest.goals import Above
 from nextbest.numerics.arrays import Ints
-from nextbest.report.text import shortened
-from nextbest.study import display
+from nextbest.study import presentation
 from nextbest.study.campaign import Campaign
 from nextbest.study.result import Result
 from nextbest.study.summary import Standings, decide
+from nextbest.tables.cells import shortened
 
 _MEANS = {"binary": "success rate", "count": "mean count", "duration": "mean duration"}
 
@@ -31,7 +31,7 @@ class Findings:
 
     @property
     def has_answer(self) -> bool:
-        return bool(display.rows(self.result))
+        return bool(presentation.rows(self.result))
 
     @property
     def subject(self) -> str:

@@ -1,6 +1,7 @@
 """What was learnt across alternatives, and whether to trust it."""
 
 from functools import partial
+from itertools import compress
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -9,7 +10,7 @@ from nextbest.features import insight
 from nextbest.features.forecast import Forecast
 from nextbest.goals.contenders import Contenders
 from nextbest.numerics.arrays import Floats
-from nextbest.report.drawing import CHOSEN, FAINT, OTHER, label_numbers, label_rows
+from nextbest.report.drawing import CHOSEN, FAINT, OTHER, height_of_rows, label_numbers, label_rows
 from nextbest.report.findings import Findings
 from nextbest.report.section import Chart, Part, Section, Table, Text
 
@@ -46,9 +47,8 @@ def _predictions(findings: Findings, posterior: Contenders) -> list[Part]:
         text += " With so few results, these figures and those below are rough."
     if np.isfinite(posterior.taming.edge):
         text += " The error of very bad results is counted on a scale that draws them in."
-    pairs = findings.campaign.problem.sign * posterior.taming.wild(
-        np.array([check.predicted, check.result])[:, :_MOST_DOTS]
-    )
+    tamed = np.array([check.predicted, check.result])[:, :_MOST_DOTS]
+    pairs = findings.campaign.problem.sign * posterior.taming.wild(tamed)
     description = "Each result against its prediction from the other results."
     return [Text(text), Chart("predictions", description, partial(_draw_predictions, findings, *pairs), 3.4)]
 
@@ -73,7 +73,7 @@ def _features(forecast: Forecast) -> list[Part]:
     description = "Shares of the differences: " + ", ".join(f"{name} {share:.0%}" for name, share in bars) + "."
     return [
         Text(text),
-        Chart("features", description, partial(_draw_shares, bars, unexplained), 1.1 + 0.23 * len(bars)),
+        Chart("features", description, partial(_draw_shares, bars, unexplained), height_of_rows(len(bars))),
     ]
 
 
@@ -89,10 +89,7 @@ def _draw_shares(bars: list[tuple[str, float]], unexplained: float, axes: Axes) 
 def _proxies(findings: Findings, forecast: Forecast) -> list[Part]:
     if (menu := findings.campaign.menu) is None:
         return []
-    names, evidence = (
-        [name for name, is_proxy in zip(menu.names, menu.proxy, strict=True) if is_proxy],
-        forecast.evidence,
-    )
+    names, evidence = compress(menu.names, menu.proxy), forecast.evidence
     correlations = insight.correlations(forecast)[1:] * menu.sign[menu.proxy]
     is_paired = np.isin(evidence.alternative, evidence.alternative[evidence.source == 0])
     rows = []

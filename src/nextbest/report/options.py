@@ -6,10 +6,10 @@ import numpy as np
 from matplotlib.axes import Axes
 
 from nextbest.report.contenders import HOW_TO_READ, draw_intervals
-from nextbest.report.drawing import label_numbers, label_rows
+from nextbest.report.drawing import height_of_rows, label_numbers, label_rows
 from nextbest.report.findings import Findings, some_of
 from nextbest.report.section import Chart, Part, Section, Table, Text
-from nextbest.study import display
+from nextbest.study import presentation
 
 _MOST_ROWS = 200
 
@@ -18,7 +18,7 @@ def rivals(findings: Findings) -> Section:
     result = findings.result
     if len(result.options) < 2 or not np.isfinite(result.estimate):
         return Section("The nearest rivals", [])
-    header, *rows = display.option_cells(result)
+    header, *rows = presentation.option_cells(result)
     text = HOW_TO_READ
     if result.chooses == "route":
         text += " A rival is named by the stretch in which it differs. Routes share links, so their errors are alike."
@@ -26,13 +26,13 @@ def rivals(findings: Findings) -> Section:
     names = [row[0] for row in rows[: len(result.options)]]
     parts: list[Part] = [
         Text(text),
-        Chart("contenders", description, partial(_draw, findings, names), 1.1 + 0.23 * len(names)),
+        Chart("contenders", description, partial(_draw, findings, names), height_of_rows(len(names))),
         Table("The choice and its rivals", header, rows, range(1, len(header)), [row is rows[0] for row in rows]),
     ]
     if result.chooses == "decision":
         standings = findings.standings.of(findings.ranking[:_MOST_ROWS])
         caption = f"The values that the payoffs depend on {some_of(len(standings), len(findings.ranking))}"
-        parts.append(Table(caption, findings.standing_header, display.cells(standings), range(1, 4)))
+        parts.append(Table(caption, findings.standing_header, presentation.cells(standings), range(1, 4)))
     return Section("The nearest rivals", parts)
 
 

@@ -10,8 +10,10 @@ from matplotlib.figure import Figure
 from nextbest.report.destination import checked_destination
 from nextbest.report.drawing import NARROW, WIDE, as_svg, drawn
 from nextbest.report.section import Chart, Section
-from nextbest.report.text import printable, shortened
-from nextbest.study.store import FilePath, Store
+from nextbest.report.text import printable
+from nextbest.study.store import Store
+from nextbest.tables.cells import shortened
+from nextbest.tables.files import FilePath
 from nextbest.tables.writing import replace_file
 
 WIDTHS = {"wide": WIDE, "narrow": NARROW}  # by their classes in the style sheet

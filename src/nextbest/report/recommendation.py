@@ -5,10 +5,11 @@ import math
 from nextbest.goals import Above, Decision, Route, Top
 from nextbest.report.findings import Findings, some_of
 from nextbest.report.section import Facts, Part, Section, Table, Text
-from nextbest.report.text import shortened, without_folders
-from nextbest.study import display
+from nextbest.report.text import without_folders
+from nextbest.study import presentation
+from nextbest.study.display import counted, figure
 from nextbest.study.outlook import lucky_result
-from nextbest.tables.cells import spell
+from nextbest.tables.cells import shortened, spell
 
 _MOST_ROWS, _MOST_COLUMNS, _MOST_CELLS = 500, 6, 24
 _LONGEST_CELL = 120
@@ -16,31 +17,26 @@ _LONGEST_CELL = 120
 
 def goal(findings: Findings) -> str:
     problem, quantity = findings.campaign.problem, findings.quantity
-    among = f"Among {display.counted(len(findings.campaign.alternatives), findings.subject)}"
+    among = f"Among {counted(len(findings.campaign.alternatives), findings.subject)}"
     if isinstance(problem.goal, Route):
-        kind, ends = (
-            "longest" if problem.goal.longest else "quickest",
-            f"{problem.goal.source} to {problem.goal.target}",
-        )
-        return f"{among}, find the {kind} route from {ends}."
+        kind = "longest" if problem.goal.longest else "quickest"
+        return f"{among}, find the {kind} route from {problem.goal.source} to {problem.goal.target}."
     if isinstance(problem.goal, Decision):
         return f"Find the decision with the {'lowest' if problem.minimize else 'highest'} expected {findings.total}."
     if isinstance(problem.goal, Above):
         side = "below" if problem.minimize else "above"
-        return f"{among}, find all whose {quantity} is {side} {display.figure(problem.goal.threshold, 0)}."
+        return f"{among}, find all whose {quantity} is {side} {figure(problem.goal.threshold, 0)}."
     wanted = f"{problem.goal.count:,}" if isinstance(problem.goal, Top) else "one"
-    unless = (
-        "" if problem.fallback is None else f", if better than the fallback of {display.figure(problem.fallback, 0)}"
-    )
+    unless = "" if problem.fallback is None else f", if better than the fallback of {figure(problem.fallback, 0)}"
     return f"{among}, find the {wanted} with the {'lowest' if problem.minimize else 'highest'} {quantity}{unless}."
 
 
 def recommendation(findings: Findings) -> Section:
     result = findings.result
-    parts: list[Part] = [Text(display.headline(result, display.NODES), "lead")]
+    parts: list[Part] = [Text(presentation.headline(result, presentation.NODES), "lead")]
     if findings.has_answer:
-        parts += [*_own_columns(findings), Facts(display.facts(result))]
-    if by_test := display.rows_by_test(result):
+        parts += [*_own_columns(findings), Facts(presentation.facts(result))]
+    if by_test := presentation.rows_by_test(result):
         parts.append(Table("The tests", by_test[0], by_test[1:], numeric=range(1, len(by_test[0]))))
     parts += [Text(note, "note") for note in _notes(findings)]
     if findings.has_answer and len(result.chosen) > 1:
@@ -68,7 +64,7 @@ def _chosen_rows(findings: Findings) -> list[Part]:
     names = every_name[:_MOST_COLUMNS]
     rows = [
         [standing.id, *figures, *(cells.get(name, "") for name in names)]
-        for standing, (_, *figures), cells in zip(chosen, display.cells(chosen), own, strict=True)
+        for standing, (_, *figures), cells in zip(chosen, presentation.cells(chosen), own, strict=True)
     ]
     caption = f"The chosen alternatives {some_of(len(chosen), len(findings.result.chosen), 'best')}"
     header = findings.standing_header
@@ -79,7 +75,7 @@ def _chosen_rows(findings: Findings) -> list[Part]:
 
 
 def _left_out(columns: int) -> list[Part]:
-    return [Text(f"Not shown: {display.counted(columns, 'more column')}.", "aside")] if columns > 0 else []
+    return [Text(f"Not shown: {counted(columns, 'more column')}.", "aside")] if columns > 0 else []
 
 
 def _notes(findings: Findings) -> list[str]:
@@ -94,6 +90,6 @@ def _notes(findings: Findings) -> list[str]:
     if result.guarantee_reached is False:
         notes.append("The guarantee that was asked for is not reached, so nothing here is guaranteed.")
     if excluded := len(campaign.ledger.excluded):
-        notes.append(f"Excluded from the choice: {display.counted(excluded, 'alternative')}.")
+        notes.append(f"Excluded from the choice: {counted(excluded, 'alternative')}.")
     lucky = lucky_result(campaign, result)
     return [*notes, lucky] if lucky else notes

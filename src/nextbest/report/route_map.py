@@ -11,9 +11,10 @@ from nextbest.numerics.arrays import Floats, Ints
 from nextbest.report.drawing import ALERT, CHOSEN, FAINT, INK
 from nextbest.report.findings import Findings
 from nextbest.report.section import Chart, Part, Section, Text
-from nextbest.report.text import printable, shortened
+from nextbest.report.text import printable
 from nextbest.study.display import counted
 from nextbest.study.links import ends_of
+from nextbest.tables.cells import shortened
 
 _MOST_LINES = 4000  # of the rest of the network, which would otherwise swell the page
 _MARGIN = 0.15

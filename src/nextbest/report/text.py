@@ -2,8 +2,6 @@
 
 import re
 
-from nextbest.tables.cells import shortened as shortened
-
 _UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
 _FOLDERS = re.compile(
     r"""(?<=["'])(?:[A-Za-z]:[\\/]|~?/|\\\\)[^"'\n]*[\\/]"""  # in quotes, a folder's name may have spaces

@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
+from nextbest.numerics.arrays import Floats
 from nextbest.report.findings import Findings, some_of
 from nextbest.report.section import Part, Section, Table, Text
 from nextbest.report.text import without_folders
@@ -40,15 +41,15 @@ def _tally(ledger: Ledger) -> str:
     return text + f" Corrected or retracted: {len(ledger.withdrawn):,}." * bool(ledger.withdrawn)
 
 
+def _spread(values: Floats) -> float:
+    return float(np.median(np.abs(values - np.median(values))))
+
+
 def _tables(findings: Findings) -> list[Table]:
     ledger, label = findings.campaign.ledger, findings.standings.namer.label
     tests, told = findings.campaign.problem.tests, ledger.told
     values, of_test = np.array(ledger.value)[told], np.array(ledger.test)[told]
-    precisions = {
-        test: float(np.median(np.abs(own - np.median(own)))) / 100
-        for test in np.unique(of_test).tolist()
-        for own in [values[of_test == test]]
-    }
+    precisions = {test: _spread(values[of_test == test]) / 100 for test in np.unique(of_test).tolist()}
 
     def number(trial: int, value: float) -> str:
         """As it was typed, or else without a simulator's meaningless digits."""
@@ -58,9 +59,8 @@ def _tables(findings: Findings) -> list[Table]:
     def now(trial: int) -> str:
         if ledger.status[trial] != DONE:
             return STATUS_NAMES[ledger.status[trial]]
-        return number(trial, ledger.value[trial]) + (
-            f" ± {number(trial, ledger.sd[trial])}" if trial in ledger.sd else ""
-        )
+        error = f" ± {number(trial, ledger.sd[trial])}" if trial in ledger.sd else ""
+        return number(trial, ledger.value[trial]) + error
 
     def was(trial: int) -> str:
         return "; ".join(number(trial, value) for value in ledger.withdrawn[trial]) or "failed"

@@ -14,7 +14,7 @@ from nextbest.run.workers import Workers
 from nextbest.stopping.base import Stop
 from nextbest.study import spending
 from nextbest.study.campaign import Campaign
-from nextbest.study.ledger import Event
+from nextbest.study.store import Event
 
 # Trials in flight per worker. With fewer, a slow one at the head of the line idles others; with more, choices age.
 _QUEUE_AHEAD = 1.5

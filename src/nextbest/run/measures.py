@@ -31,9 +31,8 @@ class SimulationWithTests(Simulation):
         super().__init__(simulate)
         try:
             with suppress(ValueError):  # some compiled functions have no signature
-                signature(simulate.load() if isinstance(simulate, LoadedFunction) else simulate).bind(
-                    "alternative", "rng", "test"
-                )
+                function = simulate.load() if isinstance(simulate, LoadedFunction) else simulate
+                signature(function).bind("alternative", "rng", "test")
         except TypeError:
             raise InputError("With tests, the function takes the test's name too: (alternative, rng, test).") from None
 

@@ -9,17 +9,18 @@ from typing import Any
 from nextbest.errors import InputError
 from nextbest.run.loop import Loop
 from nextbest.run.measures import Command, Measure, Simulation, SimulationWithTests
+from nextbest.run.naming import describe_function
 from nextbest.run.progress import Progress
 from nextbest.run.workers import WorkersLostError, open_workers
 from nextbest.stopping.base import Stop
 from nextbest.study import checks
-from nextbest.study.campaign import Campaign, FilePath
-from nextbest.study.identity import describe_function
-from nextbest.study.ledger import Event
+from nextbest.study.campaign import Campaign
 from nextbest.study.menu import noise_sd_of
 from nextbest.study.problem import Problem
 from nextbest.study.result import Result
+from nextbest.study.store import Event
 from nextbest.study.summary import summarise
+from nextbest.tables.files import FilePath
 
 
 def select(
@@ -71,14 +72,7 @@ class Run:
     scheduler: str | None = None
 
     def start(self, alternatives: Any, problem: Problem, path: FilePath | None, measure: str) -> Campaign:
-        budget = math.inf
-        if self.budget is not None:
-            in_cost = problem.tests and self.budget != 0
-            budget = (
-                checks.number("budget", self.budget, above=0)
-                if in_cost
-                else checks.whole("budget", self.budget, least=0)
-            )
+        budget = self._checked_budget(problem)
         if self.batch is not None:
             checks.whole("batch", self.batch, least=1)
         if self.time_limit is not None:
@@ -94,6 +88,13 @@ class Run:
             revived = sorted({*ledger.given_up} - {*ledger.excluded})
             campaign.record(*(Event("include", alternative=alternative) for alternative in revived))
         return campaign
+
+    def _checked_budget(self, problem: Problem) -> float:
+        if self.budget is None:
+            return math.inf
+        if problem.tests and self.budget != 0:  # it is in cost
+            return checks.number("budget", self.budget, above=0)
+        return checks.whole("budget", self.budget, least=0)
 
     def drive(self, campaign: Campaign, measure: Measure, argument: Callable[[int], Any]) -> Result:
         """`argument` turns an alternative's index into what `measure` takes, which with tests is paired with a name."""

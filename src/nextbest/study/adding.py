@@ -4,8 +4,9 @@ from dataclasses import replace
 from typing import Any
 
 from nextbest.errors import InputError
-from nextbest.study import identity, sheets
+from nextbest.study import sheets
 from nextbest.study.campaign import Campaign
+from nextbest.study.first_results import first_results
 from nextbest.study.setup import make_plan
 from nextbest.tables.sources import read_source
 
@@ -25,7 +26,7 @@ def add(campaign: Campaign, alternatives: Any, sheet: str | int | None) -> list[
     except InputError as error:
         raise InputError(f"Nothing was added: the study's settings must cover them too. {error}") from None
     name = sheets.sheet_name(campaign)
-    results = identity.first_results(problem, read, len(campaign.ledger), before, name) if read else []
+    results = first_results(problem, read, len(campaign.ledger), before, name) if read else []
     campaign.extend(extended)
     campaign.record(*results)
     campaign.reading = read

@@ -81,11 +81,9 @@ class Listed:
         if len(matches) > 1:
             names = " and ".join(repr(self.id(index)) for index in matches[:2])
             raise InputError(f"{alternative!r} fits more than one alternative, such as {names}. Give its id.")
-        return (
-            matches[0]
-            if matches
-            else self.index_of_id(alternative if isinstance(alternative, Real) else f"{alternative}")
-        )
+        if matches:
+            return matches[0]
+        return self.index_of_id(alternative if isinstance(alternative, Real) else str(alternative))
 
     def cells(self, index: int) -> dict[str, Any]:
         """What a sheet or a frame shows of an alternative, besides its id."""

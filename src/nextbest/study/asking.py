@@ -5,8 +5,9 @@ from collections.abc import Iterable
 from typing import Any, TypedDict
 
 from nextbest.study import checks, outlook, plates, spending
-from nextbest.study.campaign import Campaign, FilePath
+from nextbest.study.campaign import Campaign
 from nextbest.study.search import Search
+from nextbest.tables.files import FilePath
 
 MOST_ASKED = 1_000_000
 _NOTHING_LEFT = "Nothing is left to measure: every alternative is measured exactly, pending, unavailable or excluded."

@@ -1,8 +1,7 @@
 """A problem, its trials, and the search that follows from them. `Study` and `select` both drive this."""
 
-import threading
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, suppress
+from collections.abc import Sequence
+from contextlib import suppress
 from copy import copy
 from dataclasses import replace
 from functools import cached_property
@@ -14,31 +13,32 @@ from nextbest.study import alternatives as stored_alternatives
 from nextbest.study import identity, seeds, snapshot, spending
 from nextbest.study import replay as replaying
 from nextbest.study.alternatives import Listed
-from nextbest.study.ledger import Event, Ledger
+from nextbest.study.first_results import first_results
+from nextbest.study.journal import Journal
+from nextbest.study.ledger import Ledger
 from nextbest.study.menu import main_first, make_menu
 from nextbest.study.plan import Plan
 from nextbest.study.problem import OWN_POLICY, Problem
 from nextbest.study.search import Search
 from nextbest.study.setup import make_plan
-from nextbest.study.store import FilePath as FilePath
-from nextbest.study.store import Store, TakenError
+from nextbest.study.store import Event, Store, TakenError
 from nextbest.tables import Candidates
+from nextbest.tables.files import FilePath
 
 _SNAPSHOT_AFTER = 4000  # lines of log, or a hundredth of them if that is more
 
 
-class Campaign:
+class Campaign(Journal[Ledger]):
     def __init__(self, problem: Problem, size: int, store: Store | None = None) -> None:
-        self.problem, self.store = problem, store
+        super().__init__(store)
+        self.problem = problem
         self.ledger = Ledger(size, [test.proxy for test in problem.tests])
         self.budget = float("inf")  # in cost
         self.reading: Candidates | None = None  # how the table was read, if that happened in this process
-        self.lock = threading.RLock()
         self._first_size, self._snapshot_line = size, 0
         self._sign, self._shares_streams = problem.sign, problem.shares_streams
         self._first_seed = seeds.first_seed(problem.seed)
         self._search: Search | None = None
-        self._unsaved: list[Event] = []
         self._is_warm = False
 
     @classmethod
@@ -56,7 +56,7 @@ class Campaign:
             campaign = cls(problem.seeded(), len(alternatives))
             campaign.alternatives, campaign.reading = alternatives, reading
             campaign.plan  # noqa: B018 - refuses a bad problem before any file is made
-            events = identity.first_results(problem, reading) if reading else []
+            events = first_results(problem, reading) if reading else []
             campaign.ledger.apply(events)
             if path is None:
                 return campaign
@@ -204,51 +204,31 @@ class Campaign:
         for name in ("alternatives", "plan", "menu", "_learns_sharing"):
             vars(self).pop(name, None)
 
-    def catch_up(self) -> None:
-        """Take in what other processes have written."""
-        if (store := self.store) is None:
-            return
-        with self.lock, store.decoding():
-            try:
-                if (
-                    not store.lines_read
-                    and (kept := store.snapshot())
-                    and (ledger := snapshot.load(kept[1])) is not None
-                ):
-                    self.ledger, self._search = ledger, None
-                    self._snapshot_line = store.lines_read = kept[0]
-                    self._forget_alternatives()
-                if events := store.new_events():
-                    self._apply(events)
-            except BaseException:
-                self._start_over(store)
-                raise
+    @property
+    def _state(self) -> Ledger:
+        return self.ledger
 
-    def _start_over(self, store: Store) -> None:
-        store.lines_read, self.ledger, self._search = 0, Ledger(self._first_size, self.ledger.proxy), None
+    def _read_on(self, store: Store) -> None:
+        if not store.lines_read:
+            self._resume_from_snapshot(store)
+        if events := store.new_events():
+            self._apply(events)
+
+    def _resume_from_snapshot(self, store: Store) -> None:
+        if (kept := store.snapshot()) and (ledger := snapshot.load(kept[1])) is not None:
+            self.ledger, self._search = ledger, None
+            self._forget_alternatives()
+            self._snapshot_line = store.lines_read = kept[0]
+
+    def _forget(self) -> None:
+        self.ledger, self._search = Ledger(self._first_size, self.ledger.proxy), None
         self._forget_alternatives()
 
-    @contextmanager
-    def changing(self) -> Iterator[None]:
-        """Changes made inside see everyone else's, and are durable on leaving. After an error the file has none."""
-        with self.lock:
-            if (store := self.store) is None:
-                yield
-                return
-            try:
-                with store.writing():
-                    self.catch_up()
-                    yield
-                    store.append(self._unsaved)
-                    if store.lines_read - self._snapshot_line > max(_SNAPSHOT_AFTER, store.lines_read // 100):
-                        store.keep_snapshot(snapshot.dump(self.ledger))
-                        self._snapshot_line = store.lines_read
-            except BaseException as error:
-                if self._unsaved or not isinstance(error, InputError):
-                    self._start_over(store)
-                raise
-            finally:
-                self._unsaved.clear()
+    def _append(self, store: Store) -> None:
+        super()._append(store)
+        if store.lines_read - self._snapshot_line > max(_SNAPSHOT_AFTER, store.lines_read // 100):
+            store.keep_snapshot(snapshot.dump(self.ledger))
+            self._snapshot_line = store.lines_read
 
     def save(self) -> None:
         """Write what has been recorded, for a run that has the file to itself."""

@@ -1,16 +1,18 @@
 """A study as tables: its results, the standing of every alternative, or the whole log."""
 
 import math
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
 from nextbest.errors import InputError
-from nextbest.study.campaign import Campaign, FilePath
+from nextbest.study.campaign import Campaign
 from nextbest.study.ledger import DONE, STATUS_NAMES, trial_name
 from nextbest.study.plates import apart_from, holds_only, test_cells
 from nextbest.study.store import Store
 from nextbest.study.summary import summarise
 from nextbest.tables import write_sheet
+from nextbest.tables.files import FilePath
 
 Columns = dict[str, list[Any]]
 
@@ -32,6 +34,10 @@ def save_table(store: Store | None, path: FilePath, columns: Columns) -> None:
     if file.exists() and not holds_only(path, list(columns)):
         raise InputError(f"{path} is not overwritten, because it is not an earlier copy of this. Choose another name.")
     write_sheet(path, list(columns), zip(*columns.values(), strict=True))
+
+
+def as_columns(names: Sequence[str], rows: Sequence[Sequence[Any]]) -> Columns:
+    return {name: [row[place] for row in rows] for place, name in enumerate(names)}
 
 
 def _results(campaign: Campaign) -> Columns:
@@ -75,6 +81,4 @@ def _log(campaign: Campaign) -> Columns:
             alternative, note = None, f"{alternative} alternatives in all"
         owner = None if alternative is None else campaign.alternatives.id(alternative)
         rows.append((line, time, kind, name, owner, value, sd, note, status, test))
-    return {
-        name: [row[position] for row in rows] for position, name in enumerate(_OF_LOG + ("test",) * bool(campaign.menu))
-    }
+    return as_columns([*_OF_LOG, "test"] if campaign.menu else _OF_LOG, rows)

@@ -23,6 +23,6 @@ def decode(item: Any) -> Any:
     if not isinstance(item, dict):
         return item
     ((kind, parts),) = item.items()
-    return (
-        np.array(parts) if kind == "array" else {"list": list, "tuple": tuple, "dict": dict}[kind](map(decode, parts))
-    )
+    if kind == "array":
+        return np.array(parts)
+    return {"list": list, "tuple": tuple, "dict": dict}[kind](map(decode, parts))

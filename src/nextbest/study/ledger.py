@@ -8,7 +8,7 @@ from collections.abc import Iterable, Sequence
 import numpy as np
 
 from nextbest.numerics.arrays import Flags, Ints
-from nextbest.study.store import Event as Event
+from nextbest.study.store import Event
 
 PENDING, DONE, FAILED, CANCELLED, RETRACTED = range(5)
 STATUS_NAMES = ("pending", "done", "failed", "cancelled", "retracted")

@@ -46,9 +46,8 @@ def _without_features(problem: Problem, alternatives: Listed, menu: Menu | None)
         return NormalModel(size, noise=noise)
     mean = problem.sign * checks.per_alternative("The prior's mean", prior.mean, alternatives)
     if prior.covariance is None:
-        return NormalModel(
-            size, mean, checks.per_alternative("The prior's sd", prior.sd, alternatives, least=0) ** 2, noise
-        )
+        sd = checks.per_alternative("The prior's sd", prior.sd, alternatives, least=0)
+        return NormalModel(size, mean, sd**2, noise)
     covariance = _covariance(prior, size)
     if noise is not None:  # a sliver of its own lets an exact result stand where the others would have fixed it
         covariance += np.diag(1e-8 * covariance.diagonal() * (noise == 0))

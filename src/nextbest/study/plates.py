@@ -5,12 +5,13 @@ from pathlib import Path
 from typing import Any
 
 from nextbest.errors import InputError
-from nextbest.study.campaign import Campaign, FilePath
+from nextbest.study.campaign import Campaign
 from nextbest.study.ledger import PENDING, trial_name
 from nextbest.study.sheets import read_sheet, trial_of, was_told
 from nextbest.study.spending import cost_of
 from nextbest.tables import read_table, write_sheet
 from nextbest.tables.cells import fold
+from nextbest.tables.files import FilePath
 
 # Names that a plate uses itself, or is read by.
 _OWN = ("trial", "id", "replicate", "reason", "result", "standard_error", "standard error")

@@ -112,12 +112,12 @@ class Result:
         return {"best": self.best_id, **plain, "n_failed": self.n_failed}
 
     def __repr__(self) -> str:
-        from nextbest.study.display import as_text
+        from nextbest.study.presentation import as_text
 
         return as_text(self)
 
     def _repr_html_(self) -> str:
-        from nextbest.study.display import as_html
+        from nextbest.study.presentation import as_html
 
         return as_html(self)
 

@@ -1,24 +1,18 @@
 """Applies a sheet of results: wholly or not at all, and never twice."""
 
-import math
-import re
-from collections import Counter, defaultdict
+from collections import Counter
 
 from nextbest.errors import InputError
-from nextbest.study.campaign import Campaign, FilePath
+from nextbest.study.campaign import Campaign
 from nextbest.study.display import counted
 from nextbest.study.ledger import DONE, trial_name
+from nextbest.study.repeats import Key, already_told, key_of
 from nextbest.study.telling import Waiting, check_test, check_unchanged, checked_result, find_trial, record_result
 from nextbest.study.told import Told, is_same
 from nextbest.tables import Plate, PlateRow, read_plate
+from nextbest.tables.files import FilePath
 from nextbest.tables.results import find_test
-
-Key = tuple[int, str]  # a slot of the ledger, and a value to the digits that survive a spreadsheet
-
-_DATE_OR_TIME = re.compile(r"\d+[-/.:]\d+[-/.:T\d APM]*|\d\d?[-./ ]+\w{3,4}\.?([-/ ]\d+)?|\w{3,4}[-./ ]+\d{2}(\d\d)?")
-_MISTAKEN_FOR_DATE = re.compile(
-    r"jan|feb|m[aäé]r|apr|ma[iy]|ju[nl]|aug|sep|o[ck]t|nov|de[cz]|^[\d\W]+(am|pm)?$", re.IGNORECASE
-)
+from nextbest.tables.rewriting import may_be_rewritten
 
 
 def read_sheet(campaign: Campaign, path: FilePath, sheet: str | int | None = None) -> Plate:
@@ -48,7 +42,7 @@ def tell_plate(campaign: Campaign, plate: Plate, *, again: bool, test: object = 
                 alternative = campaign.alternatives.index_of_id(row.id)
                 which = waiting.test_meant(alternative, row.test or usual)
                 unnamed += not (row.test or usual)
-                by_id.append((_key(ledger.slot(alternative, which), value), alternative, which, value, sd))
+                by_id.append((key_of(ledger.slot(alternative, which), value), alternative, which, value, sd))
             elif (trial := trial_of(campaign, row, usual)) in by_trial:
                 raise InputError(f"Trial {trial_name(trial)} has a result in an earlier row too.")
             elif not was_told(campaign, trial, value, sd) or (again and ledger.status[trial] != DONE):
@@ -60,7 +54,7 @@ def tell_plate(campaign: Campaign, plate: Plate, *, again: bool, test: object = 
         except InputError as error:
             place = row.place[0].upper() + row.place[1:]
             raise InputError(f"{place}: {error} Nothing from the file was entered.") from None
-    known = Counter[Key]() if again or not by_id else _already_told(campaign, Counter(key for key, *_ in by_id))
+    known = Counter[Key]() if again or not by_id else already_told(campaign, Counter(key for key, *_ in by_id))
     told.already_told += known.total()
     if known:
         told.notes.append(
@@ -87,21 +81,9 @@ def trial_of(campaign: Campaign, row: PlateRow, usual_test: str | None = None) -
     if test := row.test or usual_test:
         check_test(campaign, trial, test)
     name = campaign.alternatives.id(campaign.ledger.alternative[trial])
-    if row.id and row.id != name and not _may_be_rewritten(name, row.id, campaign.alternatives.has_id(row.id)):
+    if row.id and row.id != name and not may_be_rewritten(name, row.id, campaign.alternatives.has_id(row.id)):
         raise InputError(f"Trial {trial_name(trial)} is of {name!r}, not {row.id!r}. Is this plate from another study?")
     return trial
-
-
-def _may_be_rewritten(name: str, shown: str, is_another_id: bool) -> bool:
-    """Saving turns 007 into 7, 1234567890123 into 1.23E+12, SEPT2 into 2-Sep, and accents into anything."""
-    try:
-        first, second = (float(text.replace(",", ".")) for text in (name, shown))
-        return math.isclose(first, second, rel_tol=0.01 if "E" in shown.upper() else 1e-14)
-    except ValueError:
-        if is_another_id:
-            return False
-    plain, plain_shown = (re.sub(r"[^a-z\d]", "", text.lower()) for text in (name, shown))
-    return plain == plain_shown or bool(_MISTAKEN_FOR_DATE.search(name) and _DATE_OR_TIME.fullmatch(shown))
 
 
 def was_told(campaign: Campaign, trial: int, value: float, sd: float | None) -> bool:
@@ -112,45 +94,3 @@ def was_told(campaign: Campaign, trial: int, value: float, sd: float | None) -> 
     if ledger.status[trial] == DONE:
         check_unchanged(campaign, trial, value, sd)
     return ledger.status[trial] == DONE
-
-
-def _key(slot: int, value: float) -> Key:
-    return slot, f"{value + 0.0:.9g}"
-
-
-def _already_told(campaign: Campaign, rows: Counter[Key]) -> Counter[Key]:
-    """Rows without a trial are known by their content: an earlier sheet is recognised when all its results are here.
-
-    So a sheet that grows week by week can be told again, while a replicate that happens to agree still counts.
-    Results that were told one by one count as one more sheet, and each test's are a sheet of their own.
-    """
-    ledger = campaign.ledger
-    earlier: dict[tuple[str, int], list[int]] = defaultdict(list)
-    for trial in sorted({*ledger.order, *ledger.withdrawn}):
-        earlier[ledger.sheets.get(trial, ""), ledger.test[trial]].append(trial)
-    known = Counter[Key]()
-    doubt = None
-    for trials in earlier.values():
-        found, missing = Counter[Key](), []
-        for trial in trials:
-            is_done = ledger.status[trial] == DONE
-            values = [ledger.value[trial]] * is_done + ledger.withdrawn.get(trial, [])
-            keys = (_key(ledger.slot_of(trial), value) for value in values)
-            if (key := next((key for key in keys if rows[key] > known[key] + found[key]), None)) is not None:
-                found[key] += 1
-            elif is_done:
-                missing.append(trial)
-        if not missing:
-            known += found
-        elif 2 * found.total() >= min(len(trials), rows.total() - known.total()) > 0:
-            doubt = doubt or (found, missing[0])
-    if doubt and (rows - known).total():
-        found, trial = doubt
-        if found & (rows - known):
-            name = campaign.alternatives.id(ledger.alternative[trial])
-            raise InputError(
-                f"This sheet repeats {counted(found.total(), 'earlier result')}, but not the {ledger.value[trial]:g} "
-                f"of {name!r} ({trial_name(trial)}) that came with them, so nothing was entered. If that one was "
-                "wrong, correct or retract it first. If every row is a new measurement, say so with --again."
-            )
-    return known

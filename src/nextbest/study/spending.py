@@ -46,15 +46,11 @@ def by_test(ledger: Ledger, menu: Menu | None) -> list[TestUse]:
     tests, status = np.array(ledger.test), np.array(ledger.status)
     charged = _standing(ledger, menu) * np.array(ledger.asked)
     done, pending, cost, awaited = (
-        np.bincount(tests, weights, len(menu.names)).tolist()
+        np.bincount(tests, weights, len(menu.names)).astype(float).tolist()
         for weights in (status == DONE, status == PENDING, charged, charged * (status == PENDING))
     )
-    return [
-        TestUse(
-            name, bool(menu.proxy[test]), int(done[test]), int(pending[test]), float(cost[test]), float(awaited[test])
-        )
-        for test, name in enumerate(menu.names)
-    ]
+    columns = zip(menu.names, menu.proxy.tolist(), map(int, done), map(int, pending), cost, awaited, strict=True)
+    return [TestUse(*row) for row in columns]
 
 
 def _standing(ledger: Ledger, menu: Menu) -> Floats:

@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from nextbest.errors import InputError
+from nextbest.tables.files import FilePath
 
 FORMAT = 1
 MOST_LINES = 20_000_000
@@ -27,8 +28,6 @@ _SCHEMA = (
     " alternative INTEGER, replication INTEGER, value REAL, sd REAL, note TEXT, test INTEGER)",
     "CREATE TABLE snapshot (line INTEGER NOT NULL, checksum INTEGER NOT NULL, state BLOB NOT NULL)",
 )
-
-FilePath = str | os.PathLike[str]
 
 
 class Event(NamedTuple):

@@ -11,17 +11,18 @@ from nextbest.menu import Test
 from nextbest.numerics.arrays import Floats
 from nextbest.study import adding, export, outlook, plates, sheets, telling
 from nextbest.study.asking import AskOptions, batch_size, most_trials, suggest, why_no_more
-from nextbest.study.campaign import Campaign, FilePath
+from nextbest.study.campaign import Campaign
 from nextbest.study.closing import Closing
-from nextbest.study.ledger import DONE, FAILED, PENDING, STATUS_NAMES, Event, trial_name
+from nextbest.study.ledger import DONE, FAILED, PENDING, STATUS_NAMES, trial_name
 from nextbest.study.problem import Problem
 from nextbest.study.result import Result
 from nextbest.study.status import Status, status_of
-from nextbest.study.store import Store
+from nextbest.study.store import Event, Store
 from nextbest.study.summary import summarise
 from nextbest.study.telling import checked_result, find_trial, record_result
 from nextbest.study.told import Told
 from nextbest.study.trial import Trial, view
+from nextbest.tables.files import FilePath
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure

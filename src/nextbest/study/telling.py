@@ -10,7 +10,8 @@ import numpy as np
 from nextbest.errors import InputError
 from nextbest.study import checks
 from nextbest.study.campaign import Campaign
-from nextbest.study.ledger import PENDING, STATUS_NAMES, Event, trial_name
+from nextbest.study.ledger import PENDING, STATUS_NAMES, trial_name
+from nextbest.study.store import Event
 from nextbest.study.told import is_same
 from nextbest.tables.results import find_test
 

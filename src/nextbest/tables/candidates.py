@@ -8,21 +8,21 @@ import numpy as np
 
 from nextbest.errors import InputError
 from nextbest.menu import Test
-from nextbest.numerics.arrays import Floats, Ints
+from nextbest.numerics.arrays import Ints
 from nextbest.tables.cells import fold, is_blank
+from nextbest.tables.columns import packed
 from nextbest.tables.factors import Grid
-from nextbest.tables.levels import doubts, unify_levels
+from nextbest.tables.levels import unify_levels
 from nextbest.tables.notes import missing_results, name_table_rows
-from nextbest.tables.profiles import Profile
 from nextbest.tables.results import results_in
-from nextbest.tables.roles import describe, why_not_feature
-from nextbest.tables.sources import as_names, is_path, read_source, refuse_ambiguous, with_values
-from nextbest.tables.table import Table, packed
+from nextbest.tables.sorter import PRIOR, TEST_SETTING, ColumnSorter
+from nextbest.tables.sources import as_names, is_path, read_source, with_values
+from nextbest.tables.table import Table
 
 SMILES = "SMILES feature"
 NAMED_AFTER_TEST = "named after a test, and not read"
 _WHICH_TEST = "the test of each result"
-_TEST_RESULTS, _TEST_SETTING, _PRIOR = "a test's results", "a test's cost or noise", "prior or noise"
+_TEST_RESULTS = "a test's results"
 
 
 @dataclass(frozen=True)
@@ -70,8 +70,8 @@ def read_candidates(
         "id": [] if id is None else [id],
         "result": [] if value is None else [value],
         _TEST_RESULTS: [name for name in of_tests if fold(name) != fold(value or "")],
-        _PRIOR: as_names(reserved),
-        _TEST_SETTING: [name for test in tests for name in test.columns if name not in reserved],
+        PRIOR: as_names(reserved),
+        TEST_SETTING: [name for test in tests for name in test.columns if name not in reserved],
         "feature": listed or [],
         "ignored": as_names(ignore),
     }
@@ -97,7 +97,7 @@ def read_candidates(
         table = unify_levels(table, worded)
     notes = [*table.notes, *gaps]
 
-    columns = _Columns(table, given, listed, value, results)
+    columns = ColumnSorter(table, given, listed, value, results)
     labels = None if id_column is None else _row_ids(table, id_column, value, notes)
     alternative_of = columns.group(labels)
     firsts = np.unique(alternative_of, return_index=True)[1]
@@ -148,72 +148,6 @@ def _row_ids(table: Table, id_column: str, value: str | None, notes: list[str]) 
         where = name_table_rows(table, blank)
         notes.append(f"No id in {where}. Each is an alternative of its own, with an id such as {labels[blank[0]]!r}.")
     return labels
-
-
-class _Columns:
-    """Sorts columns into features and the rest, which depends on the replicates, as they do on it."""
-
-    def __init__(
-        self, table: Table, given: dict[str, str], listed: list[str] | None, value: str | None, results: Floats
-    ) -> None:
-        self.table, self.given, self.listed, self.value = table, given, listed, value
-        self.roles = dict(given)
-        self.open: list[Profile] = []
-        # The columns in use, on which replicates agree.
-        self.steady: list[str] = []
-        for name in table.names:
-            if given.get(name) in (None, "feature", _PRIOR, _TEST_SETTING):
-                column = Profile(table, name)
-                if name not in given and (role := why_not_feature(table, column, value, results)):
-                    self.roles[name] = role
-                else:
-                    self.open.append(column)
-
-    def group(self, labels: list[str] | None) -> Ints:
-        """Return each row's alternative, numbered in order of appearance."""
-        if labels is not None:
-            return _numbered(labels) if len(set(labels)) < len(labels) else np.arange(len(labels))
-        # Molecules with equal descriptors are still different, so names count even when they are not features.
-        keys = [column for column in self.open if not self.listed or column.name in self.given or column.is_name_like]
-        distinct = max((column.distinct for column in keys), default=1)
-        if self.value is None or distinct in (1, len(self.table)):
-            return np.arange(len(self.table))
-        rows = np.column_stack([column.codes for column in keys])
-        return _numbered(rows.view(f"V{rows.strides[0]}").ravel().tolist())
-
-    def settle(self, alternative_of: Ints, firsts: Ints, notes: list[str]) -> list[str]:
-        """Give the remaining columns their roles, and return the features."""
-        features = []
-        for column in self.open:
-            name, role = column.name, self.given.get(column.name)
-            if role is None and self.listed is not None and not (column.distinct == 1 and column.filled.all()):
-                self.roles[name] = "not among the features given"
-                continue
-            refuse_ambiguous(self.table, name)
-            # A value given on only some replicates holds for them all.
-            codes = np.full(len(firsts), -1)
-            np.maximum.at(codes, alternative_of, column.codes)
-            differing = np.flatnonzero(column.filled & (column.codes != codes[alternative_of]))
-            if len(differing) and role is not None:
-                raise InputError(
-                    f"Column {name!r} is given as {role}, but it differs among the replicates of "
-                    f"{self.table.place(int(differing[0]))}. Make them agree, or give them different ids."
-                )
-            if len(differing):
-                self.roles[name] = "varies among replicates"
-                continue
-            self.steady.append(name)
-            if role in (None, "feature"):
-                useful, self.roles[name] = describe(column, codes, forced=role is not None)
-                if useful:
-                    features.append(name)
-                    notes += doubts(self.table, column)
-        return features
-
-
-def _numbered(keys: list[Any]) -> Ints:
-    numbers: dict[Any, int] = {}
-    return np.array([numbers.setdefault(key, len(numbers)) for key in keys], dtype=np.int64)
 
 
 def _one_row_each(table: Table, alternative_of: Ints, firsts: Ints, steady: list[str]) -> Table:

@@ -10,8 +10,9 @@ import numpy as np
 
 from nextbest.errors import InputError
 from nextbest.tables.cells import first_repeat, fold
+from nextbest.tables.columns import Column, packed
 from nextbest.tables.limits import MAX_CELLS, MAX_ROWS
-from nextbest.tables.table import Column, Table, packed
+from nextbest.tables.table import Table
 
 
 class Grid:

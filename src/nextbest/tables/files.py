@@ -11,13 +11,13 @@ import numpy as np
 from nextbest.errors import InputError, nearest
 from nextbest.tables.body import convention_of, data_rows
 from nextbest.tables.cells import first_repeat, fold, unescape, without_unit
+from nextbest.tables.columns import Column, number_column
 from nextbest.tables.delimited import read_delimited
 from nextbest.tables.grid import CellGrid
 from nextbest.tables.header import Header, find_header, unnamed
 from nextbest.tables.limits import check_size
 from nextbest.tables.numerals import is_numeral
-from nextbest.tables.storing import number_column
-from nextbest.tables.table import Column, Table
+from nextbest.tables.table import Table
 from nextbest.tables.workbook import SIGNATURES, read_workbook
 
 FilePath = str | os.PathLike[str]

@@ -6,9 +6,9 @@ from typing import Any
 
 from nextbest.errors import InputError
 from nextbest.tables.cells import first_repeat
+from nextbest.tables.columns import Column, number_column, packed
 from nextbest.tables.limits import check_size
-from nextbest.tables.storing import number_column
-from nextbest.tables.table import Column, Table, packed
+from nextbest.tables.table import Table
 
 _PLAIN_NUMBERS = ("float64", "float32", "int64", "int32")
 

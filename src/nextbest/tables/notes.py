@@ -5,7 +5,8 @@ from collections.abc import Sequence
 import numpy as np
 
 from nextbest.numerics.arrays import Floats, Ints
-from nextbest.tables.table import Table, runs
+from nextbest.tables.storing import runs
+from nextbest.tables.table import Table
 
 _RANGES_SHOWN = 8
 

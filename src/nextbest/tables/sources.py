@@ -11,14 +11,14 @@ import numpy as np
 
 from nextbest.errors import InputError
 from nextbest.tables.cells import LARGEST_EXACT_INTEGER, fold
+from nextbest.tables.columns import Column, number_column
 from nextbest.tables.factors import Grid
 from nextbest.tables.files import FilePath, read_file
 from nextbest.tables.frames import frame_library, is_records, read_frame, read_records
 from nextbest.tables.header import is_unnamed
 from nextbest.tables.numerals import Convention, NumeralError, decimal_marks, is_missing, read_numerals
 from nextbest.tables.roles import is_record_name
-from nextbest.tables.storing import number_column
-from nextbest.tables.table import AmbiguousNumberError, Column, Table
+from nextbest.tables.table import AmbiguousNumberError, Table
 
 _LEADING_ZERO = re.compile(r"\n0\d+\n")
 

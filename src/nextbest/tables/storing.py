@@ -1,12 +1,20 @@
-"""Long columns in a form that JSON can hold, and that is quick to write and to read."""
+"""Cells, columns and row numbers in forms that JSON can hold, and that are quick to write and to read."""
 
+import json
+import math
 import zlib
 from array import array
 from base64 import b64decode, b64encode
 from collections.abc import Sequence
+from datetime import date, time
+from decimal import Decimal
 from typing import Any
 
 import numpy as np
+
+from nextbest.numerics.arrays import Ints
+from nextbest.tables.cells import is_blank, spell
+from nextbest.tables.columns import number_column, packed
 
 LONG = 10_000  # rows; a shorter column is a plain list, which anyone can read
 _MOST_LEVELS = 2**16
@@ -49,7 +57,31 @@ def expanded(stored: dict[str, Any]) -> Sequence[Any]:
     return list(map(levels.__getitem__, codes.tolist()))
 
 
-def number_column(numbers: np.ndarray[Any, Any]) -> Sequence[Any]:
-    """An array of floats or of signed integers as a column, whose cells are Python's own numbers."""
-    typecode = "d" if numbers.dtype.kind == "f" else "q"
-    return array(typecode, numbers.astype(typecode, copy=False).tobytes())
+def runs(rows: Sequence[int] | Ints) -> list[tuple[int, int]]:
+    """Return increasing row numbers as the starts and stops of ranges."""
+    if isinstance(rows, range) and rows:
+        return [(rows.start, rows.stop)]
+    numbers = np.asarray(rows)
+    starts = numbers[np.diff(numbers, prepend=-math.inf) != 1]
+    stops = numbers[np.diff(numbers, append=math.inf) != 1] + 1
+    return list(zip(starts.tolist(), stops.tolist(), strict=True))
+
+
+def rows_in(spans: list[list[int]]) -> Sequence[int]:
+    return range(*spans[0]) if len(spans) == 1 else packed([row for span in spans for row in range(*span)])
+
+
+def dump(value: Any) -> str:
+    return json.dumps(value, default=_storable, separators=(",", ":"))
+
+
+def _storable(value: Any) -> Any:
+    if is_blank(value):
+        return None
+    if isinstance(value, date | time | np.datetime64):
+        return spell(value)
+    if isinstance(value, Decimal | np.floating):
+        return float(value)
+    if isinstance(value, np.generic | np.ndarray):
+        return value.tolist()
+    raise TypeError(type(value).__name__)

@@ -2,11 +2,9 @@
 
 import hashlib
 import json
-import math
 from array import array
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from datetime import date, time
 from decimal import Decimal
 from difflib import get_close_matches
 from numbers import Real
@@ -15,13 +13,13 @@ from typing import Any
 import numpy as np
 
 from nextbest.errors import InputError, nearest
-from nextbest.numerics.arrays import Floats, Ints
-from nextbest.tables.cells import fold, id_text, is_blank, spell, tidy, without_unit
+from nextbest.numerics.arrays import Floats
+from nextbest.tables.cells import fold, id_text, spell, tidy, without_unit
+from nextbest.tables.columns import Column, packed
 from nextbest.tables.limits import check_size
 from nextbest.tables.numerals import AmbiguousNumeralError, Convention, NumeralError, is_missing, read_numerals
-from nextbest.tables.storing import compact, expanded
+from nextbest.tables.storing import compact, dump, expanded, rows_in, runs
 
-Column = Sequence[Any]
 _NAMES_LISTED = 12
 _TRUTHS = {"true": "1", "yes": "1", "false": "0", "no": "0"}
 
@@ -206,12 +204,12 @@ class Table:
 
     def _dumped(self, parts: Any) -> str:
         try:
-            return _dump(parts)
+            return dump(parts)
         except (TypeError, ValueError):
             for name, column in self.columns.items():
                 for index, value in enumerate(() if isinstance(column, array) else column):
                     try:
-                        _dump(value)
+                        dump(value)
                     except (TypeError, ValueError):
                         raise InputError(
                             f"{value!r} in column {name!r}, {self.place(index)}, cannot be kept in a study file. "
@@ -224,7 +222,7 @@ class Table:
         """Return the table that `to_json` wrote."""
         try:
             stored = json.loads(text)
-            origins = [(origin, _rows_in(spans)) for origin, spans in stored["origins"]]
+            origins = [(origin, rows_in(spans)) for origin, spans in stored["origins"]]
             columns = stored["columns"].items()
             table = cls({name: expanded(c) if isinstance(c, dict) else packed(c) for name, c in columns}, origins)
             if {len(column) for column in table.columns.values()} == {len(table)}:
@@ -234,49 +232,9 @@ class Table:
         raise InputError("The stored table of alternatives is damaged. Restore the file from a copy.")
 
 
-def packed(values: list[Any]) -> Column:
-    """Store plain floats, or plain ints, in a quarter of the memory. Indexing gives the same values back."""
-    kinds = set(map(type, values))
-    if kinds == {float}:
-        return array("d", values)
-    if kinds == {int} and max(max(values), -min(values)) < 2**63:
-        return array("q", values)
-    return values
-
-
 def _truths_as_digits(cells: list[str]) -> list[str]:
     """Spell the results of a binary outcome as 1 and 0."""
     if next((cell for cell in cells if cell and not is_missing(cell)), "").casefold() not in _TRUTHS:
         return cells
     digits = [_TRUTHS.get(cell.casefold(), cell) for cell in cells]
     return digits if all(cell in ("0", "1") or is_missing(cell) for cell in set(digits)) else cells
-
-
-def runs(rows: Sequence[int] | Ints) -> list[tuple[int, int]]:
-    """Return increasing row numbers as the starts and stops of ranges."""
-    if isinstance(rows, range) and rows:
-        return [(rows.start, rows.stop)]
-    numbers = np.asarray(rows)
-    starts = numbers[np.diff(numbers, prepend=-math.inf) != 1]
-    stops = numbers[np.diff(numbers, append=math.inf) != 1] + 1
-    return list(zip(starts.tolist(), stops.tolist(), strict=True))
-
-
-def _rows_in(spans: list[list[int]]) -> Sequence[int]:
-    return range(*spans[0]) if len(spans) == 1 else packed([row for span in spans for row in range(*span)])
-
-
-def _dump(value: Any) -> str:
-    return json.dumps(value, default=_storable, separators=(",", ":"))
-
-
-def _storable(value: Any) -> Any:
-    if is_blank(value):
-        return None
-    if isinstance(value, date | time | np.datetime64):
-        return spell(value)
-    if isinstance(value, Decimal | np.floating):
-        return float(value)
-    if isinstance(value, np.generic | np.ndarray):
-        return value.tolist()
-    raise TypeError(type(value).__name__)

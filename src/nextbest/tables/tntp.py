@@ -5,9 +5,10 @@ from pathlib import Path
 from typing import Any
 
 from nextbest.errors import InputError
+from nextbest.tables.columns import packed
 from nextbest.tables.files import FilePath, read_bytes
 from nextbest.tables.sources import is_path
-from nextbest.tables.table import Table, packed
+from nextbest.tables.table import Table
 
 LEAVES_ZONE = "leaves_zone"
 

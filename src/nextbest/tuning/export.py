@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 
 from nextbest.errors import InputError
-from nextbest.study.export import Columns, save_table
-from nextbest.study.store import FilePath
+from nextbest.study.export import Columns, as_columns, save_table
+from nextbest.tables.files import FilePath
 from nextbest.tuning.logbook import Logbook
 
 
@@ -40,10 +40,10 @@ def _results(logbook: Logbook) -> Columns:
 def _log(logbook: Logbook) -> Columns:
     if logbook.store is None:
         raise InputError("Only a tuner with a path keeps a log.")
-    logbook.evidence()  # takes in other processes' lines
+    logbook.catch_up()
     rows: list[tuple[Any, ...]] = []
     for line, (time, event) in enumerate(logbook.store.timed_events(), 1):
         kind, period, point, output = logbook.change_of(event)
         rows.append((line, time, kind, f"T{period}", *point, None if math.isnan(output) else output))
     names = ("line", "time_utc", "event", "trial", *logbook.settings.labels, "result")
-    return {name: [row[place] for row in rows] for place, name in enumerate(names)}
+    return as_columns(names, rows)

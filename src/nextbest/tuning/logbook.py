@@ -2,28 +2,26 @@
 
 import json
 import math
-import threading
-from collections.abc import Iterator
-from contextlib import AbstractContextManager, contextmanager, suppress
+from contextlib import suppress
 from copy import deepcopy
 from typing import Any, Self
 
 from nextbest.errors import InputError
-from nextbest.study.store import Event, FilePath, Store, TakenError
+from nextbest.study.journal import Journal
+from nextbest.study.store import Event, Store, TakenError
 from nextbest.study.told import is_same
+from nextbest.tables.files import FilePath
 from nextbest.tuning.history import Change, Evidence, History, Period
 from nextbest.tuning.settings import Settings
 
 _KIND = "tuner"
 
 
-class Logbook:
+class Logbook(Journal[History]):
     def __init__(self, settings: Settings, store: Store | None = None) -> None:
-        self.settings, self.store = settings, store
-        self.history = History(settings.space.size, settings.earlier)
-        self._lock = threading.RLock()
-        self._unsaved: list[Event] = []
-        self._is_changing = False
+        super().__init__(store)
+        self.settings = settings
+        self._forget()
 
     @classmethod
     def create(cls, settings: Settings, path: FilePath) -> Self:
@@ -56,37 +54,33 @@ class Logbook:
                 logbook = cls(Settings.check(json.loads(stored)), store)
             except InputError as error:
                 raise store.damaged(str(error).partition(". ")[0]) from None
-        logbook._catch_up()
+        logbook.catch_up()
         return logbook
 
     def scratch(self) -> Self:
         """A copy whose changes go nowhere."""
         copy = type(self)(self.settings)
-        with self._lock:
-            copy.history = deepcopy(self._catch_up())
+        with self.lock:
+            copy.history = deepcopy(self.catch_up())
         return copy
 
     def evidence(self) -> Evidence:
         """All rows as they are now, whatever other threads do next."""
-        with self._lock:
-            inputs, outputs, left = self._catch_up().evidence(self.settings.horizon)
+        with self.lock:
+            inputs, outputs, left = self.catch_up().evidence(self.settings.horizon)
             return Evidence(inputs.copy(), outputs.copy(), left)
 
     def periods(self) -> list[Period]:
-        with self._lock:
-            return list(map(self._period, self._catch_up().ids))
+        with self.lock:
+            return list(map(self._period, self.catch_up().ids))
 
     def period(self, period: Any) -> Period:
         """One period as it stands, by its id or name."""
-        with self._lock:
-            return self._period(self._catch_up().find(period))
+        with self.lock:
+            return self._period(self.catch_up().find(period))
 
     def pending(self) -> list[Period]:
         return [period for period in self.periods() if period.output is None]
-
-    def changing(self) -> AbstractContextManager[History]:
-        """Changes made inside see everyone else's, and are durable on leaving. After an error the file has none."""
-        return self._in_memory() if self.store is None else self._on_disk(self.store)
 
     def record(self, change: Change) -> None:
         """Inside `changing`, make a change."""
@@ -121,40 +115,13 @@ class Logbook:
         point, output = self.history.row(number)
         return Period(number, self.settings.space.write(point), None if math.isnan(output) else output)
 
-    @contextmanager
-    def _in_memory(self) -> Iterator[History]:
-        with self._lock:
-            yield self.history
-
-    @contextmanager
-    def _on_disk(self, store: Store) -> Iterator[History]:
-        with self._lock:
-            if self._is_changing:  # part of a larger change
-                yield self.history
-                return
-            try:
-                self._is_changing = True
-                with store.writing():
-                    yield self._catch_up()
-                    store.append(self._unsaved)
-            except BaseException:
-                if self._unsaved:
-                    self._start_over(store)
-                raise
-            finally:
-                self._is_changing, self._unsaved = False, []
-
-    def _catch_up(self) -> History:
-        """Take in what other processes have written."""
-        if store := self.store:
-            try:
-                with store.decoding():
-                    for event in store.new_events():
-                        self.history.apply(self.change_of(event))
-            except BaseException:
-                self._start_over(store)
-                raise
+    @property
+    def _state(self) -> History:
         return self.history
 
-    def _start_over(self, store: Store) -> None:
-        store.lines_read, self.history = 0, History(self.settings.space.size, self.settings.earlier)
+    def _read_on(self, store: Store) -> None:
+        for event in store.new_events():
+            self.history.apply(self.change_of(event))
+
+    def _forget(self) -> None:
+        self.history = History(self.settings.space.size, self.settings.earlier)

@@ -70,8 +70,7 @@ def _has_served(logbook: Logbook, path: Path, rewritten: Sequence[Period]) -> bo
     """Whether a plate has no result to tell, and no pending period but those about to be written again."""
     waiting = {period.id for period in logbook.pending()} - {period.id for period in rewritten}
     try:
-        return not tell_plate(logbook.scratch(), path).new and waiting.isdisjoint(
-            map(period_id, _read(path).labels("trial"))
-        )
+        listed = map(period_id, _read(path).labels("trial"))
+        return not tell_plate(logbook.scratch(), path).new and waiting.isdisjoint(listed)
     except InputError:
         return False

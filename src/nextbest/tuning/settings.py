@@ -10,6 +10,7 @@ import numpy as np
 from nextbest.errors import InputError, nearest
 from nextbest.numerics.arrays import Floats
 from nextbest.prior import Prior
+from nextbest.study.display import counted
 from nextbest.tables.cells import fold
 from nextbest.tuning import checks
 from nextbest.tuning.space import Space, spell
@@ -96,7 +97,7 @@ class Settings:
     def aim(self) -> str:
         """The problem in a sentence."""
         cost = "" if self.unit_cost is None else f", at a unit cost of {spell(self.unit_cost)}"
-        periods = f"{self.horizon:,} period{'s' * (self.horizon != 1)}"
+        periods = counted(self.horizon, "period")
         return f"Seek the {'lowest' if self.minimize else 'highest'} total {self.sought} over {periods}{cost}."
 
     def spell(self, point: Sequence[float]) -> str:

@@ -12,8 +12,9 @@ from nextbest.errors import InputError, nearest
 from nextbest.numerics.arrays import Floats
 from nextbest.prior import Prior
 from nextbest.study.closing import Closing
-from nextbest.study.store import FilePath, Store
+from nextbest.study.store import Store
 from nextbest.tables import is_table
+from nextbest.tables.files import FilePath
 from nextbest.tuning import checks
 from nextbest.tuning.earlier import read_earlier
 from nextbest.tuning.exact.model import ExactModel
@@ -185,9 +186,10 @@ class Tuner(Closing):
     def cancel(self, input: Any = None, *, period: int | str | Period | None = None) -> None:
         """Remove the pending period whose input is nearest, or the one named, as if it had never been asked for."""
         with self.logbook.changing() as history:
-            found = (
-                self._nearest_pending(self._space.read("The input", input)) if period is None else history.find(period)
-            )
+            if period is None:
+                found = self._nearest_pending(self._space.read("The input", input))
+            else:
+                found = history.find(period)
             if found is None:
                 raise InputError(
                     f"Nothing is pending, so {input!r} cannot be cancelled. To remove a result, use retract()."

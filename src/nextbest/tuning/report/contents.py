@@ -12,7 +12,7 @@ from nextbest.report.findings import some_of
 from nextbest.report.page import figures, write_page
 from nextbest.report.section import Chart, Facts, Part, Section, Table, Text
 from nextbest.study.display import counted, figure
-from nextbest.study.store import FilePath
+from nextbest.tables.files import FilePath
 from nextbest.tuning.report import plots
 from nextbest.tuning.report.view import View
 from nextbest.tuning.space import spell

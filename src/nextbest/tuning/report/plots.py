@@ -5,7 +5,7 @@ from matplotlib.axes import Axes
 
 from nextbest.numerics.arrays import Floats
 from nextbest.report.drawing import ALERT, CHOSEN, FAINT, INK, OTHER, label_numbers
-from nextbest.report.text import shortened
+from nextbest.tables.cells import shortened
 from nextbest.tuning.report.view import View
 
 _MOST_AS_SHAPES = 1000  # more points than this are drawn as a picture, to keep the page small

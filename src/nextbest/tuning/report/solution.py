@@ -12,7 +12,7 @@ from nextbest.numerics.arrays import Floats
 from nextbest.report.drawing import label_numbers
 from nextbest.report.page import write_page
 from nextbest.report.section import Chart, Part, Section, Text
-from nextbest.study.store import FilePath
+from nextbest.tables.files import FilePath
 from nextbest.tuning.tuner import Tuner
 
 _QUANTITIES = {
