@@ -6,7 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 import numpy as np
 import pytest
 
-from nextbest import InputError, Prior, Study, Top
+from nextbest import Decision, InputError, Prior, Study, Top
 
 NAMES = ["a", "b", "c", "d", "e"]
 
@@ -274,3 +274,22 @@ def test_sizes_past_the_limits_are_refused():
         Study(10**12)
     with pytest.raises(InputError, match="1,000,000"):
         Study(3).ask(10**9)
+
+
+@pytest.mark.parametrize("collection", [set, iter, np.array, lambda names: dict.fromkeys(names).keys()])
+def test_features_may_be_listed_in_any_collection(collection, tmp_path):
+    rows, path = [{"x": x, "y": x % 2, "z": -x} for x in range(4)], tmp_path / "study.db"
+    Study(rows, features=collection(["x", "y"]), ignore=None, path=path)
+    assert Study(rows, features=["x", "y"], path=path).campaign.alternatives.features == ["x", "y"]
+    with pytest.raises(InputError, match="features is 3"):
+        Study(rows, features=3)
+
+
+def test_one_unavailable_number_needs_no_list():
+    assert {trial.alternative for trial in Study(3, seed=1).ask(4, unavailable=1)} == {0, 2}
+
+
+def test_words_in_place_of_a_decisions_constants_are_refused():
+    payoffs = [{"a": 1, "b": 0, "constant": "low"}, {"a": 0, "b": 1, "constant": "high"}]
+    with pytest.raises(InputError, match="'low' in column 'constant'"):
+        Study(["a", "b"], goal=Decision(payoffs))

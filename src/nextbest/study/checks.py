@@ -1,6 +1,7 @@
 """Checks of what users pass in, each with a message that names the value and the fix."""
 
 import math
+from collections.abc import Iterable, Sequence
 from numbers import Integral, Real
 from typing import Any
 
@@ -26,6 +27,15 @@ def whole(name: str, value: Any, *, least: int, most: float = math.inf) -> int:
         limit = f" to {most:,}" if most < math.inf else " up"
         raise InputError(f"{name} is {value!r}. Give a whole number from {least:,}{limit}.")
     return int(value)
+
+
+def column_names(name: str, value: Any) -> Sequence[str]:
+    """One name, or any collection of them, in a form that can be stored and read twice."""
+    if isinstance(value, str | list | tuple):
+        return value
+    if not isinstance(value, Iterable):
+        raise InputError(f"{name} is {value!r}. Give a list of columns' names.")
+    return sorted(value, key=str) if isinstance(value, set | frozenset) else list(value)
 
 
 def as_array(name: str, value: Any) -> Floats:

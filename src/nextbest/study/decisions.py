@@ -107,9 +107,9 @@ def _names(names: Any, count: int | None) -> list[str] | None:
 
 
 def _from_table(goal: Decision, table: Table) -> Decision:
-    worded = [name for name in table.names if _is_text(table.values(name))]
-    label = table.match("decision") or table.match("name") or table.match("id") or next(iter(worded), None)
     constant = table.match("constant") or table.match("constants")
+    worded = [name for name in table.names if name != constant and _is_text(table.values(name))]
+    label = table.match("decision") or table.match("name") or table.match("id") or next(iter(worded), None)
     columns = {name: _numbers(table, name) for name in table.names if name != label and name not in worded}
     constants = columns.pop(constant) if constant else None
     return Decision(

@@ -22,16 +22,12 @@ from nextbest.study.alternatives import Listed, Rows, listed
 from nextbest.study.kinds import KINDS, check_keywords, kind_of
 from nextbest.study.menu import checked_tests
 from nextbest.tables import Candidates, is_table, read_candidates
+from nextbest.tables.sources import as_names
 from nextbest.tables.tntp import is_tntp
 
 OUTCOMES = {"real": None, "binary": BINARY, "count": COUNT, "duration": DURATION}
 OWN_POLICY = "your own function"  # what a study file holds in its place
-
-
-def _check_spread(prior: Prior) -> None:
-    """Only a route can learn the spread about a given mean."""
-    if (prior.sd is None) == (prior.covariance is None):
-        raise InputError("A Prior needs either an sd or a covariance, and not both.")
+_COLUMN_LISTS = ("features", "ignore", "smiles")
 
 
 @dataclass(frozen=True)
@@ -64,15 +60,16 @@ class Problem:
         for name in keywords:
             if name not in known:
                 raise InputError(f"There is no keyword {name!r}.{nearest(name, known)}")
-        problem = cls(**keywords)
+        given = {name: value for name, value in keywords.items() if value is not None or name not in _COLUMN_LISTS}
+        given |= {name: checks.column_names(name, given[name]) for name in _COLUMN_LISTS if name in given}
+        problem = cls(**given)
         problem._check_values()
         problem = replace(problem, policy=problem.policy.lower()) if isinstance(problem.policy, str) else problem
         if kind := kind_of(problem.goal):
             check_keywords(problem, kind)
             problem = replace(kind.checked(problem), features=[])
         problem._check_combination()
-        smiles = [problem.smiles] if isinstance(problem.smiles, str) else list(problem.smiles or ())
-        return replace(problem, smiles=smiles, tests=checked_tests(problem))
+        return replace(problem, smiles=as_names(problem.smiles), tests=checked_tests(problem))
 
     def _check_values(self) -> None:
         for name in ("minimize", "common_random_numbers"):
@@ -90,8 +87,10 @@ class Problem:
             )
         if self.prior is not None and not isinstance(self.prior, Prior):
             raise InputError(f"prior is {self.prior!r}. Give Prior(mean, sd) or Prior(mean, covariance=...).")
-        if self.prior is not None and not (self.prior.sd is None and isinstance(self.goal, Route)):
-            _check_spread(self.prior)
+        if self.prior is not None and (self.prior.sd is None) == (self.prior.covariance is None):
+            learns_spread = self.prior.sd is None and isinstance(self.goal, Route)
+            if not learns_spread:
+                raise InputError("A Prior needs either an sd or a covariance, and not both.")
         if self.fallback is not None:
             checks.number("fallback", self.fallback)
         if self.tolerance is not None and self.tolerance != 0:

@@ -248,8 +248,9 @@ class Study(Closing):
             self.campaign.catch_up()
             yield self.campaign
 
-    def _indices(self, alternatives: Iterable[Any]) -> list[int]:
-        listed = [alternatives] if isinstance(alternatives, str | dict) else alternatives
+    def _indices(self, alternatives: Any) -> list[int]:
+        is_one = isinstance(alternatives, str | dict) or not isinstance(alternatives, Iterable)
+        listed = [alternatives] if is_one else alternatives
         return [self.campaign.alternatives.index(alternative) for alternative in listed]
 
     def _trial_to(self, verb: str, trial: Trial | str, *allowed: int) -> int:
