@@ -133,27 +133,23 @@ def noisy(data, runs):
     row("features", "observations", "loss", "over that without features", "claimed loss", "good: claimed", "true")
     for is_useful in (True, False):
         for budget in sizes([50, 300], 1):
-            figures = []
-            for seed in runs(60):
-                points, truth = smooth(100, seed, 3)
-                truth = (
-                    truth if is_useful else np.random.default_rng([seed, 2]).normal(size=100) * truth.std()
-                ) / truth.std()
-                designs = [
-                    {"id": row, **dict(zip("abc", point, strict=True))} for row, point in enumerate(points.tolist())
-                ]
-                ours, without = (_noisy_run(designs, truth, budget, seed, features) for features in (None, []))
-                loss, other = (truth.max() - truth[result.best["id"]] for result in (ours, without))
-                figures.append([loss, other, ours.expected_loss, ours.probability_good, loss <= 0.2])
+            figures = [_noisy_run(is_useful, budget, seed) for seed in runs(60)]
             loss, other, claimed, chance, good = np.transpose(figures)
             odds = f"{claimed.mean():.2f}", f"{chance.mean():.0%}", f"{good.mean():.0%}"
             row("smooth" if is_useful else "useless", budget, mean(loss, 2), ratio(loss, other), *odds)
 
 
-def _noisy_run(designs, truth, budget, seed, features):
-    noise = np.random.default_rng([seed, 1]).normal(size=(len(truth), budget)).tolist()
-    keywords = {"budget": budget, "tolerance": 0.2, "features": features, "seed": seed}
-    return nextbest.select(lambda design, rng: truth[design["id"]] + noise[design["id"]].pop(), designs, **keywords)
+def _noisy_run(is_useful, budget, seed):
+    """`compare` gives the loss without features. It reports no posterior figures, so `select` meets its noise too."""
+    points, truth = smooth(100, seed, 3)
+    truth = truth / truth.std() if is_useful else np.random.default_rng([seed, 2]).normal(size=100)
+    designs = [{"id": row, **dict(zip("abc", point, strict=True))} for row, point in enumerate(points.tolist())]
+    learnt = {"noise_sd": 1, "informed": False, "common_random_numbers": True}  # as `select` has it by default
+    without = nextbest.compare("auto", truth, budgets=budget, replications=1, seed=seed, **learnt)
+    sample = without.sampler(0)
+    ours = nextbest.select(lambda design, rng: sample(design["id"]), designs, budget=budget, tolerance=0.2, seed=seed)
+    loss = truth.max() - truth[ours.best["id"]]
+    return loss, without.score("auto").loss, ours.expected_loss, ours.probability_good, loss <= 0.2
 
 
 def pruning(data, runs):
