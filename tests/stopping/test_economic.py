@@ -29,6 +29,13 @@ def test_stopping_is_close_to_the_optimal_boundary(cost):
     assert not goes_on(1.1 * reach, cost)
 
 
+@pytest.mark.parametrize("share", [0.9, 1.1])
+def test_with_almost_no_noise_one_observation_decides(share):
+    worth = stats.norm.pdf(1) - stats.norm.sf(1)
+    study = Study(1, prior=Prior(0, 1), noise_sd=1e-6, fallback=1, observation_cost=share * worth)
+    assert (study.result().stop_reason is None) == (share < 1)
+
+
 def test_it_goes_on_where_one_observation_is_worthless():
     assert goes_on(1.0, 1e-4)  # one observation is worth 4e-26
 

@@ -11,6 +11,7 @@ from nextbest.beliefs.base import Belief, Model
 from nextbest.goals.base import Goal
 from nextbest.numerics.arrays import Flags
 from nextbest.numerics.jit import kernel
+from nextbest.numerics.special import log_overshoot
 from nextbest.stopping.base import Situation, Stop
 
 _DISCRETE_STEP = 0.58  # the boundary is for continuous time; whole observations move it in by this many of their steps
@@ -42,7 +43,9 @@ def _is_worth_going_on(belief: Belief, goal: Goal, barred: Flags, cost: float, h
         if noise and has_boundary and belief.independent:
             unit = (cost * noise) ** (1.0 / 3.0)
             reach = unit * boundary(variance / unit**2) - _DISCRETE_STEP * variance / math.sqrt(variance + noise)
-            if abs(belief.mean[alternative] - goal.bar(alternative)) < reach:
+            gap = abs(belief.mean[alternative] - goal.bar(alternative))
+            # With little noise the boundary runs away, but no plan is worth more than knowing the truth.
+            if gap < reach and log_overshoot(gap, math.sqrt(variance), belief.dof[alternative]) > math.log(cost):
                 return True
     return False
 
