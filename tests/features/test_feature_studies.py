@@ -262,3 +262,16 @@ def test_exact_results_go_on_while_good_alternatives_are_unmeasured():
 def test_no_success_so_far_leaves_room_for_a_rare_one():
     result = nextbest.select(lambda d, rng: 0.0, LINE[::5], outcome="binary", budget=60, batch=20, seed=1)
     assert result.interval[0] < result.estimate < 0.02 < result.interval[1]
+
+
+@pytest.mark.parametrize("noise_sd", [None, 0.1])
+def test_noise_that_is_wholly_shared_leaves_no_doubt_about_the_best(noise_sd):
+    def simulate(design, rng):
+        return -10 * (design["x"] - 0.3) ** 2 + rng.normal(0, 0.1)
+
+    designs = [{"x": x} for x in np.linspace(0, 1, 200)]
+    result = nextbest.select(simulate, designs, budget=40, noise_sd=noise_sd, seed=1)
+    assert result.best["x"] == pytest.approx(0.3, abs=0.01)
+    assert result.expected_loss < 0.01
+    stopped = nextbest.select(simulate, designs, budget=100, observation_cost=0.002, noise_sd=noise_sd, seed=1)
+    assert stopped.n_observations < 50

@@ -17,6 +17,7 @@ from nextbest.beliefs.conjugate_model import ConjugateModel
 from nextbest.beliefs.marginals import Marginals
 from nextbest.beliefs.normal import Normal
 from nextbest.beliefs.normal_model import NormalModel
+from nextbest.beliefs.sharing import REPLICATIONS
 from nextbest.features.evidence import STATED, Evidence
 from nextbest.numerics.arrays import Floats
 
@@ -68,7 +69,9 @@ class NormalSites:
 
     def evidence(self, belief: Normal) -> Evidence:
         fit, given = belief.pool.fit, belief.given
-        if self.model.learns_noise and fit[pooling.REPEATS] < _ENOUGH_REPEATS:
+        # Doubt about shared noise is no multiple of the noise that is left, so the fit must not rescale it.
+        is_shared = belief.sharing.offsets[REPLICATIONS] > 0
+        if self.model.learns_noise and fit[pooling.REPEATS] < _ENOUGH_REPEATS and not is_shared:
             plain = _rows(belief, belief.noise / fit[pooling.NOISE], 0)
         else:
             plain = _rows(belief, belief.noise, STATED)
