@@ -128,6 +128,39 @@ def proxies(data, runs):
         row(correlation, mean(loss, 2), f"{matched:.0f}", f"{100 * share.mean():.1f}%")
 
 
+def run_lengths(data, runs):
+    """Values have sd 1, and a long run costs 10. The noise is learnt. Smooth designs have one feature."""
+    row(
+        "designs", "budget", "short: cost, sd", "long: sd", "loss with both", "spent on long", "long only", "short only"
+    )
+    cases = [(18, True, 200, 1, 3.0, 0.1), (30, False, 400, 5, 1.0, 0.32)]
+    cases += [(100, False, 300, 2, 1.0, 0.45), (30, False, 300, 2, 1.0, 1.0)]
+    for size, is_smooth, budget, cost, *sds in sizes(cases, 1):
+        short, long = Test("short", cost), Test("long", 10)
+        both, *alone = (
+            np.array([_lengths_run(size, is_smooth, budget, tests, sds, seed) for seed in runs(60)])
+            for tests in ([short, long], [long], [short])
+        )
+        cells = mean(both[:, 0]), f"{both[:, 1].mean():.0%}", *(mean(each[:, 0]) for each in alone)
+        row(f"{size}, smooth" if is_smooth else size, budget, f"{cost}, {sds[0]}", sds[1], *cells)
+
+
+def _lengths_run(size, is_smooth, budget, tests, sds, seed):
+    """The loss, and the share of the budget that went on long runs."""
+    own, counts = np.random.default_rng([seed, 2]), Counter()
+    places = np.linspace(0, 1, size)
+    truth = np.sin(places[:, None] * own.normal(0, 5, 4) + own.uniform(0, 6, 4)).sum(axis=1) / 2**0.5
+    truth = truth if is_smooth else own.normal(size=size)
+
+    def measure(design, rng, test):
+        counts[test] += 1
+        return truth[design["id"]] + own.normal(0, sds[test == "long"])
+
+    designs = [{"id": at, "x": place * is_smooth} for at, place in enumerate(places.tolist())]
+    best = nextbest.select(measure, designs, tests=tests, budget=budget, seed=seed).best
+    return truth.max() - truth[best["id"]], 10 * counts["long"] / budget
+
+
 def noisy(data, runs):
     """100 alternatives whose values have sd 1, with noise of sd 1 and 3 features that are smooth or useless."""
     row("features", "observations", "loss", "over that without features", "claimed loss", "good: claimed", "true")
@@ -172,4 +205,4 @@ def pruning(data, runs):
 
 
 if __name__ == "__main__":
-    main(__doc__, [docking, labs, ward, binding, proxies, noisy, pruning])
+    main(__doc__, [docking, labs, ward, binding, proxies, run_lengths, noisy, pruning])

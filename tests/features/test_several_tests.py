@@ -57,6 +57,34 @@ def test_short_runs_are_used_when_they_are_better_value():
     assert hill(result.best) > 4.5
 
 
+@pytest.mark.parametrize("is_given", [True, False])
+def test_long_runs_are_used_when_they_are_better_value(is_given):
+    counts, sds, own = Counter(), {"long": 0.1, "short": 6.0}, np.random.default_rng(0)
+
+    def simulate(design, rng, test):
+        counts[test] += 1
+        return hill(design) + own.normal(0, sds[test])
+
+    tests = [Test(name, cost, sds[name] if is_given else None) for name, cost in (("long", 10), ("short", 1))]
+    result = nextbest.select(simulate, GRID, tests=tests, budget=200, seed=1)
+    assert counts["long"] >= 12
+    assert hill(result.best) > 4.5
+
+
+def test_the_outcomes_unit_does_not_change_which_tests_are_run():
+    def tests_run(unit):
+        own, run = np.random.default_rng(0), []
+
+        def simulate(design, rng, test):
+            run.append(test)
+            return unit * (hill(design) + own.normal(0, {"long": 1.0, "short": 3.0}[test]))
+
+        nextbest.select(simulate, GRID, tests=[Test("long", 10), Test("short", 1)], budget=60, seed=1)
+        return run
+
+    assert tests_run(1024.0) == tests_run(1 / 1024)
+
+
 def test_a_dear_alternative_needs_more_promise():
     rows = [{"id": name, "price": price} for name, price in zip("abcd", (9, 9, 1, 9), strict=True)]
     assert Study(rows, tests=[Test("assay", "price", noise_sd=0)], seed=1).ask().alternative_id == "c"

@@ -89,4 +89,4 @@ class Learner:
     @property
     def main_noise(self) -> float | None:
         """None unless the main test's noise is learnt together with the features."""
-        return self.noise(0) if (self._own.learnt == 0).any() else None
+        return self.noise(0) if (self._own.learnt == 0).any() or not len(self._own) else None

@@ -16,6 +16,7 @@ from nextbest.numerics.arrays import Flags, Floats, Ints
 from nextbest.policies import lookahead
 
 SHORTLIST, CONTENDERS = 48, 160
+_PREFER_MAIN = 0.02  # in log rates. Where tests draw level, fewer trials do, and the main test's noise gets learnt.
 
 
 def mth_highest(values: Floats, m: int) -> float:
@@ -82,8 +83,16 @@ class Adviser:
             columns = self.mean - self.bar, self.pool.variance[0], self._main_noise, move, self.cost[test], self.cost[0]
             screening = np.empty(len(listed))
             lookahead.log_screening_rates(np.column_stack(columns)[listed], most, np.empty(32), screening)
-            rates[listed] = np.maximum(rates[listed], screening)
+            rates[listed] = np.maximum(rates[listed], np.where(self._can_screen(test)[listed], screening, -np.inf))
         return np.asarray(rates + self.log_chance)
+
+    def _can_screen(self, test: int) -> Flags:
+        """A plan of two steps always looks a little better than its second, so a faint test would put that off."""
+        return np.asarray((self.sources[test] > 0) | (self._to_halve(test) < self.cost[0] / self.cost[test]))
+
+    def _to_halve(self, test: int) -> Floats:
+        """How many results of a test of the real outcome would halve each variance."""
+        return np.asarray(self.noise[test] / self._sd**2)
 
     @property
     def _main_noise(self) -> Floats:
@@ -112,7 +121,18 @@ class Adviser:
         source, gains = self.sources[test], np.empty(len(listed))
         covariance = np.ascontiguousarray(trust * self.pool.covariance(source, listed, 0, lines))
         gap = np.abs(self.mean - self.bar) * np.sqrt(np.maximum(self.pool.variance[source], 0.0)) / self._sd
-        trials = np.column_stack([self.pool.variance[source], self.noise[test], gap])[listed]
+        shortest = self._shortest_runs(test, most)
+        trials = np.column_stack([self.pool.variance[source], self.noise[test] / shortest, gap])[listed]
         longest = 1.0 if source else most  # repeating a proxy only pins down its bias
         lookahead.log_correlated_gains(goal, self.mean[lines], covariance, trials, longest, np.empty(len(lines)), gains)
-        return gains
+        return np.asarray(gains - np.log(shortest[listed]) - _PREFER_MAIN * (shortest[listed] > 1))
+
+    def _shortest_runs(self, test: int, most: float) -> Floats:
+        """Of a cheaper test of the real outcome: enough to halve the variance, or to cost as much as a main trial.
+
+        Between near ties, one result gains in proportion to the root of its precision. Valued singly, the cheapest
+        test would then always win, however little precision it gave for its cost.
+        """
+        if self.sources[test] or most <= 1:
+            return np.ones(len(self.mean))
+        return np.asarray(np.maximum(np.minimum(self._to_halve(test), self.cost[0] / self.cost[test]), 1.0))
