@@ -128,3 +128,45 @@ def test_molecules_are_noticed_by_their_cells():
     Path("ligands.csv").write_text("code,structure\nCN-1,c1ccccc1Br\nCN-2,CC(=O)[O-]\nCN-3,CCO\n")
     hints = [note for note in document("new lab.db ligands.csv")["notes"] if "--smiles" in note]
     assert [hint.split()[-1] for hint in hints] == ["structure."]
+
+
+def test_wide_records_name_their_alternatives():
+    Path("wide.csv").write_text("rep,seed,A,B\n1,5700,1.5,2.5\n2,4045,4.5,6.5\n")
+    assert "The alternatives are A, B." in text("new lab.db wide.csv --wide")
+
+
+def test_ids_that_differ_in_case_or_spacing_are_pointed_out():
+    Path("ids.csv").write_text("id,wait\nALPHA,5\nAlpha,4\nBeta 2,6\n")
+    Path("more.csv").write_text("id\nBeta2\n")
+    assert "'ALPHA' and 'Alpha' are taken to be different" in text("new lab.db ids.csv --value wait")
+    assert "'Beta 2' and 'Beta2' are taken to be different" in text("add lab.db more.csv")
+
+
+def test_the_column_that_the_payoffs_name_is_the_id(interpreted):
+    Path("markets.csv").write_text("market\nNorth\nsouth\nwest\n")
+    Path("plants.csv").write_text("decision,north,south,constant\nwait,,,\nlarge,1,1,-5\n")
+    assert document("new lab.db markets.csv --payoffs plants.csv --prior-mean 4 --prior-sd 3")["id_column"] == "market"
+    assert Study.open("lab.db").result().estimate == pytest.approx(3, abs=0.1)
+
+
+def test_exact_results_that_disagree_are_kept_and_pointed_out():
+    Path("ids.csv").write_text("id,y\na,1\nb,2\nb,2\n")
+    assert "disagree" not in text("new lab.db ids.csv --value y --noise-sd 0")
+    told = text("tell lab.db --id a 9")
+    assert "disagree for a (1 in T1, 9 in T4)" in told
+    assert "use correct" in told
+    assert "replicate" not in told
+    status = document("status lab.db")
+    assert (status["estimate"], status["interval"]) == (5, [1, 9])
+    assert "disagree for a" in status["notes"][0]
+    text("correct lab.db T1 9")
+    status = document("status lab.db")
+    assert (status["interval"], status["notes"]) == ([9, 9], [])
+
+
+def test_a_proxy_that_contradicts_itself_is_named_and_first_results_are_not_in_the_standings():
+    Path("ids.csv").write_text("id,y,dock,note\na,1,-2,x\nb,2,-3,y\n")
+    text("new lab.db ids.csv --value y --features none --test assay:9 --test docking:1:proxy:noise=0:value=dock")
+    Path("docked.csv").write_text("id,docking\nb,-9\n")
+    assert "disagree for b (docking: -3 in T4, -9 in T5)" in text("tell lab.db docked.csv")
+    assert text("export lab.db --standings").startswith("id,note,estimate,")

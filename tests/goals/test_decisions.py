@@ -108,3 +108,9 @@ def test_the_commands_take_a_payoff_table(tmp_path, monkeypatch):
 def test_a_mistake_names_its_cause(goal, message):
     with pytest.raises(InputError, match=message):
         Study(2, goal=goal, prior=Prior(0, 1), noise_sd=1).result()
+
+
+def test_a_payoff_function_that_returns_a_dict_gets_a_short_message(interpreted):
+    study = Study(2, goal=Decision(lambda truth: {"a": 1, "b": 2}), prior=Prior(4, 3), noise_sd=1)
+    with pytest.raises(InputError, match=r"returned is \{'a': 1, 'b': 2\}\. Give numbers"):
+        study.result()

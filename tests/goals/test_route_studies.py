@@ -70,6 +70,7 @@ def test_a_graph_keeps_its_directions_and_its_nodes_in_a_file(quickly):
     assert result.estimate == pytest.approx(6.5)
     assert result.best[-1]["key"] == 1
     assert Study.open("grid.db").result().options == result.options
+    assert Study.open("grid.db").result().best == result.best
 
 
 def test_the_critical_path_is_the_longest(quickly):
@@ -191,3 +192,82 @@ def test_the_chances_of_the_routes_add_up_and_a_long_one_is_shortened(quickly):
     result = Study([(node, node + 1, time) for node in range(12) for time in (10, 10.1)], goal=Route(0, 12)).result()
     assert presentation.option_cells(result)[-1][0] == "other routes"
     assert "3 → (5 more) → 9" in presentation.headline(result, presentation.NODES)
+
+
+def streets(column, *cells):
+    ends = [("a", "b", 12), ("b", "d", 9), ("d", "a", 1)]
+    return [{"from": a, "to": b, "minutes": time, column: cell} for (a, b, time), cell in zip(ends, cells, strict=True)]
+
+
+@pytest.mark.parametrize(
+    ("column", "cell", "undirected", "time"),
+    [
+        ("two_way", "no", True, 21),
+        ("two_way", None, True, 1),
+        ("oneway", "Yes", True, 21),
+        ("one way", True, True, 21),
+        ("one_way", "no", False, 1),
+        ("one_way", "", False, 21),
+    ],
+)
+def test_a_filled_cell_says_which_ways_a_link_goes(quickly, column, cell, undirected, time):
+    study = Study(streets(column, None, None, cell), goal=Route("a", "d", undirected=undirected))
+    assert study.result().estimate == pytest.approx(time)
+
+
+def test_a_direction_that_is_neither_yes_nor_no_is_refused(quickly):
+    with pytest.raises(InputError, match=r"'-1' in column 'oneway'.*neither yes nor no"):
+        Study(streets("oneway", "no", "yes", "-1"), goal=Route("a", "d"))
+
+
+def test_a_street_listed_in_both_directions_keeps_the_time_of_each(quickly):
+    rows = [*streets("oneway", True, True, False), {"from": "a", "to": "d", "minutes": 5, "oneway": False}]
+    graph = pytest.importorskip("networkx").MultiDiGraph([(row["from"], row["to"], row) for row in rows])
+    for network in (rows, graph):
+        assert Study(network, goal=Route("a", "d")).result().estimate == pytest.approx(5)
+    graph.remove_edge("a", "d")
+    assert Study(graph, goal=Route("a", "d")).result().estimate == pytest.approx(21)
+
+
+def test_links_that_lead_nowhere_are_not_timed(quickly):
+    study = Study(LINKS, goal=Route("s", "t"), policy="equal")
+    study.exclude("5")
+    assert {trial.alternative_id for trial in study.ask(6, preview=True)} == {"1", "4"}
+    study.exclude("4")
+    status = study.status()
+    assert (study.ask(2), status.result.probability_best, status.result.stop_reason) == ([], 0, "exhausted")
+    assert "probability" not in repr(status)
+    with pytest.raises(InputError, match="No route is left"):
+        study.ask()
+
+
+def test_a_run_ends_when_failures_leave_no_route(quickly):
+    chain = [("s", "a", 2), ("a", "t", 2)]
+    result = select(lambda link, rng: 2 / (link[0] == "s"), chain, goal=Route("s", "t"), policy="equal", budget=40)
+    assert (result.n_failed, result.stop_reason) == (5, "failures")
+    assert result.n_observations <= 5
+
+
+def test_a_link_of_no_nominal_time_is_as_uncertain_as_its_timings(quickly):
+    study = Study([("a", "d", 0)], goal=Route("a", "d"))
+    study.observe(("a", "d", 0), 5)
+    study.observe(("a", "d", 0), 30)
+    assert study.result().estimate == pytest.approx(17.5)
+    assert study.campaign.new_search().belief.variance[0] == pytest.approx(12.5**2)
+
+
+def test_a_route_over_exact_times_that_disagree_is_not_exact(quickly):
+    study = Study([("s", "a", 2), ("a", "t", 2)], goal=Route("s", "t"), noise_sd=0)
+    for link, time in ((("s", "a", 2), 1), (("s", "a", 2), 5), (("a", "t", 2), 2)):
+        study.observe(link, time)
+    assert study.result().interval == pytest.approx((3, 7))
+
+
+def test_the_rivals_are_the_routes_likeliest_to_be_best(quickly, monkeypatch):
+    """Five detours are near, but known to be longer. Each of two others wins half the time, and so both a quarter."""
+    monkeypatch.setattr("nextbest.goals.route_aim._MOST_DRAWS", 1000)
+    links = [("s", "a"), ("a", "t"), ("s", "a"), ("a", "t"), *[("s", "t")] * 5]
+    prior = Prior([10, 10, 10.02, 10.02, *[20.01] * 5], [1e-6, 1e-6, 2, 2, *[1e-6] * 5])
+    options = Study(links, goal=Route("s", "t"), prior=prior, noise_sd=1).result().options
+    assert {tuple(option.ids) for option in options[1:4]} == {("0", "3"), ("2", "1"), ("2", "3")}
+    assert [option.probability_best for option in options[:4]] == pytest.approx([0.25] * 4, abs=0.05)

@@ -110,3 +110,12 @@ def test_trials_show_their_tests_and_the_cost(page_of):
     assert page.table("Pending")[1] == ["T4", "a", "docking", "a check"]
     assert page.table("The tests")[1:] == [["assay", "2", "200", "0", "0"], ["docking (proxy)", "1", "0.5", "1", "0.5"]]
     assert "2 assay observations went to all 2 alternatives" in page.prose
+
+
+def test_the_page_says_whether_proxies_helped(page_of):
+    rows = [{"x": x, "y": x + x % 2 / 2, "dock": 7000 + x if x else None} for x in range(8)]
+    for value, sentence in (("dock", "use the proxies' results too"), (None, "No proxy's result helped")):
+        tests = [Test("assay", 10), Test("docking", 1, proxy=True, value=value)]
+        prose = page_of(Study(rows, value="y", features=["x"], tests=tests, seed=1)).prose
+        assert sentence in prose
+        assert ("part of that fit" in prose) == bool(value)

@@ -196,3 +196,8 @@ def test_reopening_at_every_step_changes_no_trial(study, tmp_path):
             assert reopened.ask() == trial
             for each in (unbroken, reopened):
                 each.tell(trial, float("nan") if step == 4 else "abc".index(trial.alternative) + step % 3 / 2)
+
+
+def test_a_budget_that_covers_only_proxies_is_refused():
+    with pytest.raises(InputError, match="Give at least 10"):
+        select(lambda *_: 0, 3, tests=[Test("assay", 10), Test("model", 1, proxy=True)], budget=9)

@@ -180,3 +180,25 @@ def test_no_trial_is_left_without_its_plate(study, out, n):
     assert Study.open("lab.db").pending() == []
     assert study.ask(n) == expected
     assert len(read("candidates.csv")) == 5
+
+
+def test_a_plate_marks_failed_trials_once(study, tmp_path):
+    first, second, third = (trial.id for trial in study.ask(3))
+    (tmp_path / "plate.csv").write_text(f"trial,result\n{first},FAILED\n{second},4\n{third},fail\n")
+    told = study.tell_sheet("plate.csv")
+    assert (told.new, told.failed, told.notes) == ([second], [first, third], [])
+    study.retract(third)
+    assert study.tell_sheet("plate.csv").already_told == 3
+    assert [study.trial(trial).status for trial in (first, second, third)] == ["failed", "done", "pending"]
+    (tmp_path / "plate.csv").write_text(f"trial,result\n{second},failed\n")
+    with pytest.raises(InputError, match="retract it first"):
+        study.tell_sheet("plate.csv")
+
+
+def test_a_failure_by_id_answers_one_pending_trial(tmp_path):
+    study = Study(["a"])
+    study.ask(2)
+    (tmp_path / "ids.csv").write_text("id,result\na,failed\n")
+    assert [study.tell_sheet(tmp_path / "ids.csv").failed for _ in range(2)] == [["T1"], []]
+    with pytest.raises(InputError, match="Put 0"):
+        Study(["a"], outcome="binary").tell_sheet(tmp_path / "ids.csv")

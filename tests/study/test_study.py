@@ -293,3 +293,11 @@ def test_words_in_place_of_a_decisions_constants_are_refused():
     payoffs = [{"a": 1, "b": 0, "constant": "low"}, {"a": 0, "b": 1, "constant": "high"}]
     with pytest.raises(InputError, match="'low' in column 'constant'"):
         Study(["a", "b"], goal=Decision(payoffs))
+
+
+@pytest.mark.parametrize("name", ["fallback", "tolerance", "minimize", "noise_sd", "goal", "prior", "policy", "id"])
+@pytest.mark.parametrize("value", [10**5000, np.ones(500), [{"a": 1}] * 5000], ids=["huge", "array", "long"])
+def test_an_odd_keyword_gets_a_short_message(name, value):
+    with pytest.raises(InputError, match=name) as caught:
+        Study(3, **{name: value})
+    assert len(str(caught.value)) < 250

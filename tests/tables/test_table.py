@@ -58,13 +58,9 @@ def test_a_table_does_not_change_with_its_source_or_its_rows():
 
 def test_json_keeps_numpy_values_and_places(save):
     row = {"i": np.int64(3), "f": np.float32(0.5), "b": np.True_, "v": np.arange(2), "d": datetime.date(2024, 1, 2)}
-    assert Table.from_json(read_table([row]).to_json()).row(0) == {
-        "i": 3,
-        "f": 0.5,
-        "b": True,
-        "v": [0, 1],
-        "d": "2024-01-02",
-    }
+    back = Table.from_json(read_table([row | {"t": (0, [1, {"d": row["d"]}])}]).to_json()).row(0)
+    assert back.pop("v").tolist() == [0, 1]
+    assert back == {"i": 3, "f": 0.5, "b": True, "d": "2024-01-02", "t": (0, [1, {"d": "2024-01-02"}])}
     table = Table.from_json(read_table(save("a\n1\n2\n\n3\n")).to_json())
     assert [table.place(index) for index in range(3)] == [f"row {number} of x.csv" for number in (2, 3, 5)]
 

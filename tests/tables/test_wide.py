@@ -65,3 +65,22 @@ def test_a_bad_cell_is_named(save):
         read_wide(save("A,B\n1,2\n3,<1\n"))
     with pytest.raises(InputError, match=r"'<1' in column '2', row 1"):
         read_wide(save("1.5,<1,2.5\n3.5,1.5,2.5\n4.5,2.5,1.5\n"))
+
+
+@pytest.mark.parametrize(
+    ("content", "left_out"),
+    [
+        ("rep,seed,A,B\n1,5700,1.5,2.5\n2,4045,4.5,6.5\n", "'seed'"),
+        ("A,Random seed,B,Replication\n1.5,7,2.5,1\n4.5,9,6.5,2\n", "'Random seed', 'Replication'"),
+        ("A,B,Mean,SD,Notes\n1.5,2.5,2,0.71,rain\n4.5,6.5,5.5,1.41,\n", "'Mean', 'SD', 'Notes'"),
+    ],
+)
+def test_bookkeeping_columns_are_left_out(save, content, left_out):
+    candidates = read_wide(save(content))
+    assert (candidates.ids, candidates.results) == (["A", "B"], [(0, 1.5), (1, 2.5), (0, 4.5), (1, 6.5)])
+    assert any(f"as bookkeeping: {left_out}." in note for note in candidates.notes)
+
+
+@pytest.mark.parametrize("header", ["knn,mice,mean", "linear,exp,cosine", "run 0,run 1,run 2", "seed A,seed B,seed C"])
+def test_alternatives_with_names_like_bookkeeping_stay(save, header):
+    assert read_wide(save(f"{header}\n1.5,2.5,9.5\n4.5,6.5,0.5\n")).ids == header.split(",")

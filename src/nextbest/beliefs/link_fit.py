@@ -154,8 +154,12 @@ class Timings(NamedTuple):
             average, error = self.combined(
                 link, tally, given, fit[NOISE] * max(self.sign * tally.average[link], 0.5 * fit[RATIO] * nominal) ** 2
             )
-            if not nominal or not error:
+            if not error or (not nominal and average <= 0.0):
                 return max(average, 0.0), 0.0
+            if not nominal:  # its results are all that is known of it, and they had no say in the learnt noise
+                count = tally.observed[link]
+                is_telling = count > 1.0 and math.isnan(given.noise[link]) and not given.stated_precision[link]
+                return average, max(error, tally.squares[link] / (count * (count - 1.0)) if is_telling else 0.0)
             if given.stated_precision[link] or not math.isnan(given.noise[link]):
                 return _with_added_noise(math.log(nominal) + centre, prior, average, error)
             reading, error = self.in_logs(link, tally, given, fit[NOISE])

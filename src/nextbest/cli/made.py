@@ -10,14 +10,15 @@ from nextbest.goals.route_aim import RouteAim
 from nextbest.menu import Test
 from nextbest.study.alternatives import NOMINAL_TIME
 from nextbest.study.campaign import Campaign
-from nextbest.study.display import counted
+from nextbest.study.display import counted, some
+from nextbest.study.disputes import dispute_notes, disputes_in
 from nextbest.study.kinds import KINDS
 from nextbest.study.menu import proxy_notes
 from nextbest.tables import Candidates
 from nextbest.tables.candidates import NAMED_AFTER_TEST, SMILES
 from nextbest.tables.cells import is_blank
 
-_COLUMNS_LISTED, _FIRST_BATCH, _CELLS_EXAMINED = 60, 8, 50
+_COLUMNS_LISTED, _FIRST_BATCH, _CELLS_EXAMINED, _IDS_LISTED = 60, 8, 50, 6
 _MOLECULE = re.compile(r"(?:(?:Cl|Br|[BCNOPSFIbcnops]|\[[^]\s]+])[\d()=#/\\.%:-]*)+")
 _STRUCTURE = re.compile(r"[(=][A-Zcn]|c1|CCC")  # which codes such as CN-12 lack
 
@@ -34,6 +35,9 @@ def announce(path: Path, campaign: Campaign, as_json: bool, *, has_values: bool,
         )
         if problem.prior is None and NOMINAL_TIME in read.roles.values():
             notes.append("To take them from another, start again with --prior-mean COLUMN.")
+    notes += dispute_notes(campaign, disputes_in(campaign))
+    if read.replications is not None:
+        notes.append(f"The alternatives are {some(read.ids, _IDS_LISTED)}.")
     if not (has_values or is_grid or read.results):
         notes.append("No results were read. If a column holds some, start again with --value COLUMN.")
     if read.id_column is None and read.ids[0] == "1" and not is_grid:

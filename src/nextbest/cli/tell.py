@@ -96,14 +96,17 @@ def plain_arguments(typed: list[str]) -> dict[str, Any] | None:
 
 
 def plate_summary(told: "Told") -> str:
-
-    entered = f"Entered {counted(len(told.new), 'result')}." if told.new else "Nothing new was entered."
+    new = [
+        counted(len(trials), noun) for trials, noun in ((told.new, "result"), (told.failed, "failed trial")) if trials
+    ]
+    entered = f"Entered {' and '.join(new)}." if new else "Nothing new was entered."
     return entered + f" Already told: {told.already_told:,}." * bool(told.already_told)
 
 
 def _tell_one(
     study: "Study", subject: str, is_id: bool, test: str | None, result: str, sd: float | None
 ) -> tuple["Told", str]:
+    from nextbest.study.disputes import notes_on_new
     from nextbest.study.ledger import trial_name
     from nextbest.study.telling import find_trial, spell_result
     from nextbest.study.told import Told
@@ -114,13 +117,16 @@ def _tell_one(
     if is_id:
         trial = study.observe(subject, value, test=test, standard_error=sd, answer_pending=True)
         notes = [] if trial.reason else [f"No trial of it was pending. If this is a mistake, retract {trial.id}."]
-        kind = "a replicate of " if trial.replicate else ""
-        return Told([trial.id], notes=notes), f"Entered {spelt} for {kind}{subject_of(trial)}, as {trial.id}."
+        disagreements = notes_on_new(study.campaign, [trial.id])
+        kind = "a replicate of " if trial.replicate and not disagreements else ""
+        return Told(
+            [trial.id], notes=disagreements or notes
+        ), f"Entered {spelt} for {kind}{subject_of(trial)}, as {trial.id}."
     study.tell(subject, value, standard_error=sd)
     name = trial_name(find_trial(study.campaign, subject))
     if len(study.campaign.ledger.order) == before:
         return Told(already_told=1), f"{name} already has that result."
-    return Told([name]), f"Entered {spelt} for {name}."
+    return Told([name], notes=notes_on_new(study.campaign, [name])), f"Entered {spelt} for {name}."
 
 
 def _fail(study: "Study", subject: str, is_id: bool, test: str | None, reason: str) -> tuple["Told", str]:
@@ -135,4 +141,6 @@ def _fail(study: "Study", subject: str, is_id: bool, test: str | None, reason: s
         subject = trial_name(oldest)
     study.fail(subject, reason or "no result")
     trial = study.trial(subject)
-    return Told([trial.id]), f"{trial.id}, of {subject_of(trial)}, is marked as failed. It may be suggested again."
+    return Told(
+        failed=[trial.id]
+    ), f"{trial.id}, of {subject_of(trial)}, is marked as failed. It may be suggested again."

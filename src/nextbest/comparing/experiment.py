@@ -12,7 +12,7 @@ from nextbest.comparing.entrant import Entrant
 from nextbest.comparing.recorded import recorded
 from nextbest.comparing.setting import Setting, is_simulated, simulated
 from nextbest.comparing.spreading import play_all
-from nextbest.errors import InputError
+from nextbest.errors import InputError, shown
 from nextbest.policies.custom import BeliefView
 from nextbest.policies.names import name_of
 from nextbest.run.select import check_ends
@@ -92,7 +92,9 @@ def _named(policies: Any) -> dict[str, Policy]:
     if isinstance(policies, str) or callable(policies):
         policies = [policies]
     if not isinstance(policies, Iterable) or not (listed := list(policies)):
-        raise InputError(f"policies is {policies!r}. Give a list of names and functions, such as ['auto', 'ocba'].")
+        raise InputError(
+            f"policies is {shown(policies)}. Give a list of names and functions, such as ['auto', 'ocba']."
+        )
     if isinstance(policies, Mapping):
         return {str(name): policy for name, policy in policies.items()}
     named: dict[str, Policy] = {}
@@ -116,8 +118,7 @@ def _setting(source: Any, alternatives: Any, keywords: dict[str, Any], informed:
     for name, advice in _REFUSED.items():
         if keywords.get(name):
             raise InputError(f"compare takes no {name}=. {advice}")
-    if informed not in (True, False):
-        raise InputError(f"informed is {informed!r}. Give True or False.")
+    checks.flag("informed", informed)
     if is_simulated(source):
         setting = simulated(source, alternatives, Problem.of(keywords))
     else:

@@ -15,7 +15,7 @@ from nextbest.prior import Prior
 from nextbest.study import checks
 from nextbest.study.alternatives import Listed, Rows
 from nextbest.study.campaign import Campaign
-from nextbest.study.display import counted
+from nextbest.study.display import counted, some
 from nextbest.study.problem import Problem
 from nextbest.study.study import Study
 from nextbest.tables import Candidates, is_table, read_table, read_wide
@@ -23,7 +23,7 @@ from nextbest.tables.sources import as_names, is_path
 
 _SQLITE = b"SQLite format 3\0"
 _NOT_INHERITED = ("policy", "seed", "confidence", "observation_cost", "common_random_numbers")
-_FEW_RESULTS = 10
+_FEW_RESULTS, _NAMED = 10, 6
 
 
 def recorded(source: Any, designs: Any, keywords: dict[str, Any]) -> Setting:
@@ -73,7 +73,8 @@ def _read(source: Any, designs: Any, problem: Problem) -> Candidates:
         if is_path(source) and not Path(source).expanduser().is_file():
             raise
         raise InputError(f"{error} Each column that ignore= does not name is an alternative. {advice}") from None
-    return replace(read, notes=[f"Each column is taken to be an alternative. {advice}", *read.notes])
+    taken = f"Each column is taken to be an alternative: {some(read.ids, _NAMED)}. {advice}"
+    return replace(read, notes=[taken, *read.notes])
 
 
 def _of_study(campaign: Campaign, keywords: dict[str, Any]) -> Setting:

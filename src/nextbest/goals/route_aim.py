@@ -1,5 +1,6 @@
-"""The choice of a route, its nearest rivals, and its odds by simulation."""
+"""The choice of a route, its likeliest rivals, and its odds by simulation."""
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any
@@ -14,10 +15,11 @@ from nextbest.goals.odds import Odds
 from nextbest.goals.route import Routing, new_routing
 from nextbest.numerics.arrays import Flags, Floats, Ints
 from nextbest.numerics.jit import kernel
-from nextbest.numerics.paths import Arcs, Network, Reach, explore, new_reach, part_of
+from nextbest.numerics.paths import Arcs, Network, Reach, explore, new_reach, part_of, trace
 from nextbest.numerics.tree import NOBODY
 
 _RIVALS, _TRIES = 5, 200
+_TRACED, _FREQUENT = 2000, 12  # draws whose best routes are noted, and how many of those routes are then weighed
 _SIMULATED_LINKS, _FEWEST_DRAWS, _MOST_DRAWS = 4_000_000, 12, 20_000
 _ROUGH = 1000  # draws
 _HOPE, _FEAR = 3.0, 4.0  # in standard deviations: of each link of a rival, and of the whole route
@@ -44,18 +46,23 @@ class RouteAim:
         others = np.argsort(goal.survey.gap, kind="stable")
         others = others[eligible[others] & ~chosen[others]]
         if not len(route):
-            return Choice(others, chosen, Odds(1.0, 1.0, 0.0))
-        routes = [route, *self._rivals(goal)]
+            return Choice(others, chosen, Odds(0.0, 0.0, 0.0))
+        routes = [route, *self._detours(goal)]
         near, places = self._within_reach(goal, posterior.sd, routes)
-        values, best = [], []
+        part, values, best = part_of(self.network, places), list[Floats](), []
         for truths in posterior.judged_by(Draws(near, _affordable(len(near)))):
             costs = np.maximum(-truths, goal.least)
+            if not values:
+                found = [near[links] for links in _often_cheapest(part, costs[:_TRACED])]
+                routes = list({tuple(links.tolist()): links for links in (*routes, *found)}.values())
             values.append(np.column_stack([-costs[:, places[links]].sum(axis=1) for links in routes]))
-            best.append(-_cheapest(part_of(self.network, places), costs))
+            best.append(-_cheapest(part, costs))
         odds = odds_of(np.vstack(values), np.concatenate(best), tolerance)
+        chosen_first, *rivals = zip(routes, odds, strict=True)
+        rivals.sort(key=lambda rival: -rival[1].probability_best)
         wholes = [
             Whole(self._nodes(links), links, *posterior.judged_by(_Total(links)), each.probability_best)
-            for links, each in zip(routes, odds, strict=True)
+            for links, each in (chosen_first, *rivals[:_RIVALS])
         ]
         notes = list(self.notes)
         if below := int((eligible & (-posterior.mean < goal.least)).sum()):
@@ -81,6 +88,11 @@ class RouteAim:
             (costs[:, goal.survey.is_used[near]].sum(axis=1) - _cheapest(part_of(self.network, places), costs)).mean()
         )
 
+    def off_every_route(self, eligible: Flags) -> list[int]:
+        survey = self._surveyed(-np.ones(len(eligible)), eligible).survey
+        links: list[int] = np.flatnonzero(~survey.is_used & np.isinf(survey.gap)).tolist()
+        return links
+
     def prospect(self, is_chosen: bool, has_prior: bool) -> str | None:
         return self.doubt(is_chosen)
 
@@ -101,7 +113,7 @@ class RouteAim:
         is_near[np.concatenate(kept)] = True
         return np.flatnonzero(is_near), np.where(is_near, np.cumsum(is_near) - 1, NOBODY)
 
-    def _rivals(self, goal: Routing) -> list[Ints]:
+    def _detours(self, goal: Routing) -> list[Ints]:
         """The cheapest routes that leave the chosen one once."""
         arcs, outward, inward = self.network.forward, goal.survey.outward, goal.survey.inward
         through = outward.distance[arcs.near] + goal.cost[arcs.link] + inward.distance[arcs.far]
@@ -164,15 +176,25 @@ def _to_root(arcs: Arcs, reach: Reach, node: int) -> list[int]:
     return links
 
 
-def _cheapest(network: Network, costs: Floats) -> Floats:
-    """The least total cost under each row."""
-    totals = np.empty(len(costs))
-    _fill_cheapest(network, np.ascontiguousarray(costs), new_reach(network), totals)
+def _often_cheapest(network: Network, costs: Floats) -> list[Ints]:
+    """The routes that are the cheapest under most rows, and under more than one."""
+    routes = np.full((len(costs), len(network.forward.first)), NOBODY)
+    _cheapest(network, costs, routes)
+    counts = Counter(tuple(route[route != NOBODY].tolist()) for route in routes)
+    return [np.array(links) for links, count in counts.most_common(_FREQUENT) if count > 1]
+
+
+def _cheapest(network: Network, costs: Floats, routes: Ints | None = None) -> Floats:
+    """The least total cost under each row. The links that give it are written to the rows of `routes`."""
+    totals, routes = np.empty(len(costs)), np.zeros((0, 0), np.int64) if routes is None else routes
+    _fill_cheapest(network, np.ascontiguousarray(costs), new_reach(network), totals, routes)
     return totals
 
 
 @kernel
-def _fill_cheapest(network: Network, costs: Floats, reach: Reach, totals: Floats) -> None:
+def _fill_cheapest(network: Network, costs: Floats, reach: Reach, totals: Floats, routes: Ints) -> None:
     for row in range(len(costs)):
         explore(network.forward, costs[row], network.source, network.target, totals[:0], reach)
         totals[row] = reach.distance[network.target]
+        if row < len(routes):
+            trace(network, reach, routes[row])

@@ -43,6 +43,12 @@ def _predictions(findings: Findings, posterior: Contenders) -> list[Part]:
         f"Each of {count:,} measured alternatives was left out in turn, and predicted from the others. The model "
         f"predicts them {verdict}. Its 95% intervals held {(np.abs(errors) <= 1.96 * check.sd).mean():.0%} of them."
     )
+    if findings.result.real_tests:
+        text += (
+            " The predictions use the proxies' results too, its own among them, so one without any may be harder."
+            if posterior.forecast.evidence.source.any()
+            else " No proxy's result helped to make the predictions."
+        )
     if count < _FEWEST_TO_BELIEVE:
         text += " With so few results, these figures and those below are rough."
     if np.isfinite(posterior.taming.edge):
@@ -70,6 +76,8 @@ def _features(forecast: Forecast) -> list[Part]:
     if len(bars) > _BARS:
         bars[_BARS - 1 :] = [(f"{len(bars) - _BARS + 1:,} others", sum(share for _, share in bars[_BARS - 1 :]))]
     text = "Which features matter: each bar is a column's share of the differences between alternatives, as fitted."
+    if forecast.evidence.source.any():
+        text += " The proxies' results are part of that fit, so a column may matter more to them than to the outcome."
     description = "Shares of the differences: " + ", ".join(f"{name} {share:.0%}" for name, share in bars) + "."
     return [
         Text(text),

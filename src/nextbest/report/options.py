@@ -21,7 +21,7 @@ def rivals(findings: Findings) -> Section:
     header, *rows = presentation.option_cells(result)
     text = HOW_TO_READ
     if result.chooses == "route":
-        text += " A rival is named by the stretch in which it differs. Routes share links, so their errors are alike."
+        text += " A rival is named by the stretches in which it differs. Routes share links, so their errors are alike."
     description = "Estimates and 95% intervals of the choice and its rivals, as in the table that follows."
     names = [row[0] for row in rows[: len(result.options)]]
     parts: list[Part] = [

@@ -45,9 +45,7 @@ def recommendation(findings: Findings) -> Section:
 
 
 def _cells(findings: Findings, index: int) -> dict[str, str]:
-    """Without the column of first results, which would be taken for the estimate."""
-    cells, value = findings.campaign.alternatives.cells(index), (findings.campaign.problem.value or "").casefold()
-    return {name: shortened(spell(cell), _LONGEST_CELL) for name, cell in cells.items() if name.casefold() != value}
+    return {name: shortened(spell(cell), _LONGEST_CELL) for name, cell in findings.standings.namer.cells(index).items()}
 
 
 def _own_columns(findings: Findings) -> list[Part]:

@@ -12,7 +12,7 @@ from tempfile import TemporaryFile
 from threading import TIMEOUT_MAX
 from typing import IO
 
-from nextbest.errors import InputError
+from nextbest.errors import InputError, shown
 from nextbest.run.outcomes import TrialError, timed_out
 from nextbest.run.placeholders import Template
 from nextbest.run.trees import ProcessTrees
@@ -89,7 +89,7 @@ class Command:
 def check_timeout(timeout: float | None) -> None:
     """Refuse a timeout that is not a usable number of seconds."""
     if timeout is not None and not (isinstance(timeout, Real) and 0 < timeout < TIMEOUT_MAX):
-        raise InputError(f"timeout is {timeout!r}. Give a positive number of seconds, or leave it out.")
+        raise InputError(f"timeout is {shown(timeout)}. Give a positive number of seconds, or leave it out.")
 
 
 def _check_program(program: str) -> None:

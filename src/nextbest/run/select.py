@@ -6,7 +6,7 @@ from contextlib import ExitStack
 from dataclasses import dataclass
 from typing import Any
 
-from nextbest.errors import InputError
+from nextbest.errors import InputError, shown
 from nextbest.run.loop import Loop
 from nextbest.run.measures import Command, Measure, Simulation, SimulationWithTests
 from nextbest.run.naming import describe_function
@@ -18,6 +18,7 @@ from nextbest.study.campaign import Campaign
 from nextbest.study.menu import noise_sd_of
 from nextbest.study.problem import Problem
 from nextbest.study.result import Result
+from nextbest.study.spending import ROUNDING
 from nextbest.study.store import Event
 from nextbest.study.summary import summarise
 from nextbest.tables.files import FilePath
@@ -48,7 +49,7 @@ def select(
     """
     if not callable(simulate):
         raise InputError(
-            f"simulate is {simulate!r}. Give a function simulate(alternative, rng), then the alternatives."
+            f"simulate is {shown(simulate)}. Give a function simulate(alternative, rng), then the alternatives."
         )
     run = Run(budget, batch, time_limit, progress, executor, jobs, timeout)
     described = f"by the function {describe_function(simulate)}"
@@ -81,7 +82,12 @@ class Run:
             check_ends(problem)
         campaign = Campaign.start(alternatives, problem, path, measure=measure)
         campaign.budget = budget
-        ledger = campaign.ledger
+        ledger, menu = campaign.ledger, campaign.menu
+        if menu and not len(ledger.real) and 0 < budget * ROUNDING < (cheapest := menu.cost[~menu.proxy].min()):
+            raise InputError(
+                f"A budget of {budget:g} covers no test of the real outcome, and proxies alone choose nothing. "
+                f"Give at least {cheapest:g}."
+            )
         if not ledger.order:  # nothing has ever worked, so the simulator may have been mended since
             campaign.record(*(Event("cancel", trial) for trial in ledger.errors))
         elif len({*ledger.given_up, *ledger.excluded}) == len(campaign.alternatives):  # an outage may be over
@@ -92,7 +98,7 @@ class Run:
     def _checked_budget(self, problem: Problem) -> float:
         if self.budget is None:
             return math.inf
-        if problem.tests and self.budget != 0:  # it is in cost
+        if problem.tests and not checks.is_zero(self.budget):  # it is in cost
             return checks.number("budget", self.budget, above=0)
         return checks.whole("budget", self.budget, least=0)
 

@@ -8,7 +8,7 @@ from functools import partial
 from numbers import Integral
 from typing import Any
 
-from nextbest.errors import InputError
+from nextbest.errors import InputError, shown
 from nextbest.run.cluster import DaskWorkers, connect, is_dask
 from nextbest.run.command import Command, check_timeout
 from nextbest.run.jobs import Job, Workers, WorkersLostError
@@ -74,13 +74,13 @@ def _size(executor: Any) -> int:
 
 def check_workers(executor: Any, jobs: int, scheduler: str | None) -> None:
     if not isinstance(jobs, Integral) or jobs < 1:
-        raise InputError(f"jobs is {jobs!r}. Give the number of trials to run at once: 1 or more.")
+        raise InputError(f"jobs is {shown(jobs)}. Give the number of trials to run at once: 1 or more.")
     given = {"executor": executor is not None, "jobs": jobs > 1, "scheduler": scheduler is not None}
     if sum(given.values()) > 1:
         names = " and ".join(name for name, is_given in given.items() if is_given)
         raise InputError(f"{names} each say where trials run. Give only one.")
     if executor is not None and (isinstance(executor, type) or not hasattr(executor, "submit")):
         raise InputError(
-            f"executor is {executor!r}. Give a concurrent.futures executor, such as ProcessPoolExecutor(4),"
+            f"executor is {shown(executor)}. Give a concurrent.futures executor, such as ProcessPoolExecutor(4),"
             " or a Dask Client."
         )

@@ -10,10 +10,11 @@ from typing import Any
 
 import numpy as np
 
-from nextbest.errors import InputError, nearest
+from nextbest.errors import InputError, nearest, shown
 from nextbest.numerics.arrays import Floats
-from nextbest.study.items import decode, encode
 from nextbest.tables import Candidates, Table, id_text, read_candidates, read_table
+from nextbest.tables.items import decode, encode
+from nextbest.tables.notes import lookalikes
 
 MOST_ALTERNATIVES = 5_000_000
 
@@ -80,7 +81,7 @@ class Listed:
     def _only(self, matches: list[int], alternative: Any) -> int:
         if len(matches) > 1:
             names = " and ".join(repr(self.id(index)) for index in matches[:2])
-            raise InputError(f"{alternative!r} fits more than one alternative, such as {names}. Give its id.")
+            raise InputError(f"{shown(alternative)} fits more than one alternative, such as {names}. Give its id.")
         if matches:
             return matches[0]
         return self.index_of_id(alternative if isinstance(alternative, Real) else str(alternative))
@@ -193,6 +194,8 @@ class Rows(Listed):
                     raise InputError(
                         f"Alternative {known[row]} is already as in {table.place(index)}. Add only new ones."
                     )
+        if (alike := lookalikes(self.ids + ids, "alternatives")) and alike != lookalikes(self.ids, "alternatives"):
+            new = replace(new, notes=list(dict.fromkeys([*new.notes, *alike])))
         return Rows(table, self.id_column, self.ids + ids, self.features, self.shown), new
 
     def to_json(self, start: int = 0) -> str:

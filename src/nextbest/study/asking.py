@@ -6,6 +6,8 @@ from typing import Any, TypedDict
 
 from nextbest.study import checks, outlook, plates, spending
 from nextbest.study.campaign import Campaign
+from nextbest.study.presentation import NO_ROUTE
+from nextbest.study.replay import moot
 from nextbest.study.search import Search
 from nextbest.tables.files import FilePath
 
@@ -24,6 +26,8 @@ def batch_size(n: Any, least: int = 1) -> int:
 
 
 def why_no_more(campaign: Campaign, budget: float | None = None) -> str:
+    if len(moot(campaign.problem, campaign.plan, campaign.ledger)) == len(campaign.alternatives):
+        return f"{NO_ROUTE} To open one, include a link or add one."
     if budget is not None and budget < (cheapest := _cheapest(campaign)):
         return f"No trial fits in a budget of {budget:g}: the cheapest costs {cheapest:g}."
     if budget is not None and (menu := campaign.menu) and budget < (main := menu.cost[0].min()):

@@ -195,6 +195,8 @@ class Campaign(Journal[Ledger]):
                 continue
             if event.kind == "ask":
                 search.reserve(ledger.alternative[event.trial], ledger.test[event.trial])
+            elif event.kind == "fail" and self.plan.own_aim and ledger.is_hopeless(event.trial):
+                self._search = None  # others may be moot now
             elif event.kind == "fail":
                 replaying.add_failure(search, ledger, event.trial)
             elif event.kind != "arrive":

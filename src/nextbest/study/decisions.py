@@ -9,8 +9,9 @@ import numpy as np
 from nextbest.beliefs.base import Model
 from nextbest.errors import InputError
 from nextbest.goals import Decision
+from nextbest.goals.aim import Aim
 from nextbest.goals.decision_aim import DecisionAim, Linear
-from nextbest.numerics.arrays import Floats
+from nextbest.numerics.arrays import Flags, Floats
 from nextbest.policies import catalogue
 from nextbest.policies.deciding import GoalsGain
 from nextbest.study import checks
@@ -32,6 +33,21 @@ POLICIES = {
 
 def as_source(source: Any) -> Any:
     return source
+
+
+def id_column(problem: Problem, read: Candidates) -> str | None:
+    """The one that holds the most of the payoffs' names, so that a misspelt name is then pointed out."""
+    payoffs, table = _decision(problem).payoffs, read.table
+    if not isinstance(payoffs, Mapping) or set(payoffs) <= set(read.ids):
+        return None
+    wanted, taken = set(map(fold, payoffs)), {*problem.reserved_columns, *filter(None, [problem.value])}
+    free = [name for name in table.names if name not in map(table.find, taken)]
+    held = {name: len(wanted.intersection(map(fold, table.labels(name)))) for name in free}
+    return max(held, key=held.__getitem__) if any(held.values()) else None
+
+
+def moot(aim: Aim, eligible: Flags) -> list[int]:
+    return []
 
 
 def annotated(problem: Problem, read: Candidates) -> Candidates:
@@ -167,7 +183,9 @@ class _Function:
                 "This study's payoffs are your own function, which a file cannot hold. "
                 "Resume it from Python: Study(alternatives, goal=Decision(function), path=...)."
             )
-        payoffs = checks.as_array("What the payoff function returned", list(map(self.function, self.sign * truths)))
+        returned = list(map(self.function, self.sign * truths))
+        checks.as_array("What the payoff function returned", returned[0])  # so that a message shows one, not all
+        payoffs = checks.as_array("What the payoff function returned", returned)
         if payoffs.ndim != 2 or payoffs.shape[1] != (self.count or max(payoffs.shape[1], 2)):
             raise InputError(
                 f"The payoff function returned {payoffs[0].tolist()!r:.60}. It must return one number for each of "

@@ -10,6 +10,7 @@ from nextbest.policies.catalogue import GUARDED, POLICIES, Policy
 if TYPE_CHECKING:
     from nextbest.beliefs.base import Model
     from nextbest.goals.aim import Aim
+    from nextbest.numerics.arrays import Flags
     from nextbest.study.alternatives import Listed
     from nextbest.study.problem import Problem
     from nextbest.tables import Candidates
@@ -25,6 +26,12 @@ class Kind(Protocol):
 
     def as_source(self, source: Any) -> Any:
         """The user's alternatives, in a form that can be read."""
+
+    def id_column(self, problem: "Problem", read: "Candidates") -> str | None:
+        """For a table that was read without ids: the column by which the goal names the alternatives, if any."""
+
+    def moot(self, aim: "Aim", eligible: "Flags") -> list[int]:
+        """The alternatives that no choice can include, when only the `eligible` are left."""
 
     def annotated(self, problem: "Problem", read: "Candidates") -> "Candidates":
         """The reading of a table, with the roles that the goal gives its columns."""
@@ -46,7 +53,7 @@ def check_keywords(problem: "Problem", kind: Kind) -> None:
         "confidence": "Use a budget or an observation_cost. A tolerance alone gives the probability of meeting it.",
     }
     for keyword, advice in instead.items():
-        if (given := getattr(problem, keyword)) is not None and given not in ((), []):
+        if (given := getattr(problem, keyword)) is not None and (given or not isinstance(given, tuple | list)):
             raise InputError(f"A {name} goal takes no {keyword}. {advice}")
     if isinstance(problem.policy, str) and problem.policy.removeprefix(GUARDED) in POLICIES.keys() - kind.POLICIES:
         raise InputError(f"Policy {problem.policy!r} is not for a {name} goal. Use one of {', '.join(kind.POLICIES)}.")

@@ -1,20 +1,22 @@
 """Finds a network in what the user gave: the links' ends and nominal times, and the nodes' coordinates."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
 
-from nextbest.errors import InputError
-from nextbest.numerics.arrays import Flags
+from nextbest.errors import InputError, shown
+from nextbest.numerics.arrays import Flags, Floats, Ints
 from nextbest.study import checks
 from nextbest.study.alternatives import Listed, Rows
 from nextbest.tables import Table, id_text, is_table, read_table
-from nextbest.tables.cells import fold, words
+from nextbest.tables.cells import words
+from nextbest.tables.numerals import is_missing
 from nextbest.tables.tntp import is_tntp, read_tntp_links, read_tntp_nodes
 
-TWO_WAY = "two_way"
+TWO_WAY, ONE_WAY = "two_way", "one_way"
 
+_ANSWERS = {"yes": 1.0, "y": 1.0, "true": 1.0, "1": 1.0, "no": 0.0, "n": 0.0, "false": 0.0, "0": 0.0}
 _ENDS = (
     *(("from", "to"), ("source", "target"), ("tail", "head"), ("init", "term")),
     *(("origin", "destination"), ("start", "end"), ("u", "v"), ("a", "b")),
@@ -39,24 +41,19 @@ def as_links(source: Any) -> Any:
         return source
     if not source.number_of_edges():
         raise InputError("The graph has no edges. Add the links that a route may use.")
-    ways = {} if source.is_directed() else {TWO_WAY: True}
     names = ("from", "to", "key") if source.is_multigraph() else ("from", "to")
     edges = source.edges(data=True, keys=True) if source.is_multigraph() else source.edges(data=True)
-    return [(ends := dict(zip(names, edge, strict=False))) | edge[-1] | ends | ways for edge in edges]
+    rows = [(ends := dict(zip(names, edge, strict=False))) | edge[-1] | ends for edge in edges]
+    if not source.is_directed():
+        return [row | {TWO_WAY: True} for row in rows]
+    # As from OSMnx, whose `oneway` describes the street, while each direction of it is an edge.
+    is_of_streets = switch_column({str(name) for row in rows for name in row}, ONE_WAY)
+    return [row | {TWO_WAY: row.get(TWO_WAY, False)} for row in rows] if is_of_streets else rows
 
 
 def node_name(node: Any) -> str:
-    """The same for a tuple as for the list that a study file makes of it."""
+    """The same for a tuple as for a list."""
     return f"({', '.join(map(node_name, node))})" if isinstance(node, tuple | list) else id_text(node)
-
-
-def lookalikes(names: list[str]) -> list[str]:
-    """A note if two nodes may be one, since a slip in typing silently cuts the network."""
-    first: dict[str, str] = {}
-    for name in names:
-        if not name.isdigit() and (other := first.setdefault(fold(name), name)) != name:
-            return [f"{other!r} and {name!r} are taken to be different nodes. If they are one, spell them alike."]
-    return []
 
 
 def end_columns(table: Table) -> tuple[str, str]:
@@ -76,7 +73,7 @@ def ends_of(links: Listed) -> tuple[list[str], list[str]]:
         for item in items:
             if not isinstance(item, tuple | list) or len(item) < 2:
                 raise InputError(
-                    f"{item!r} is not a link. Give pairs (from, to), a table with those columns, or a graph."
+                    f"{shown(item)} is not a link. Give pairs (from, to), a table with those columns, or a graph."
                 )
         return [node_name(item[0]) for item in items], [node_name(item[1]) for item in items]
     tails, heads = (_nodes_in(links.table, column) for column in end_columns(links.table))
@@ -91,16 +88,34 @@ def _nodes_in(table: Table, column: str) -> list[str]:
     return names
 
 
-def switch_column(table: Table, column: str) -> str | None:
-    """An optional column, whose name may have a space or a dash for its underscore."""
-    return next((name for name in table.names if "".join(words(name)) == column.replace("_", "")), None)
+def switch_column(names: Iterable[str], column: str) -> str | None:
+    """An optional column, whose name may have a space, a dash or nothing for its underscore."""
+    return next((name for name in names if "".join(words(name)) == column.replace("_", "")), None)
 
 
-def marked(links: Listed, column: str) -> Flags:
-    """Which links have a yes in an optional column."""
-    if isinstance(links, Rows) and (name := switch_column(links.table, column)):
-        return np.asarray(np.nan_to_num(links.table.numbers(name, allow_blank=True)) != 0)
-    return np.zeros(len(links), np.bool_)
+def answers(links: Listed, column: str, wanted: Flags | bool = True) -> Floats:
+    """Of an optional column, in the `wanted` rows: 1 for a yes, 0 for a no, and otherwise NaN."""
+    if not isinstance(links, Rows) or not (name := switch_column(links.table.names, column)):
+        return np.full(len(links), np.nan)
+    cells = links.table.labels(name)
+    meanings = {cell: _ANSWERS.get(cell.casefold(), np.nan if is_missing(cell) else -1.0) for cell in set(cells)}
+    found = np.where(wanted, np.fromiter(map(meanings.__getitem__, cells), float), np.nan)
+    if (found < 0).any():
+        row = int(np.argmax(found < 0))
+        raise InputError(
+            f"{shown(cells[row])} in column {name!r}, {links.table.place(row)}, is neither yes nor no. Put one of them."
+        )
+    return found
+
+
+def both_ways(links: Listed, tail: Ints, head: Ints, otherwise: bool) -> Flags:
+    """Which links can be used against their direction: as `two_way` says, or else as `one_way` does."""
+    two_way = answers(links, TWO_WAY)
+    one_way = answers(links, ONE_WAY, np.isnan(two_way))
+    is_open, nodes = one_way == 0, max(tail.max(), head.max()) + 1
+    # A street that has a row for each direction needs no more, and each keeps its own time.
+    is_open[is_open] = ~np.isin((head * nodes + tail)[is_open], (tail * nodes + head)[is_open])
+    return np.asarray((two_way == 1) | is_open | (np.isnan(two_way) & np.isnan(one_way) & otherwise))
 
 
 def time_column(table: Table, taken: Sequence[str]) -> str | None:

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from nextbest.beliefs.menu import Menu
-from nextbest.errors import InputError
+from nextbest.errors import InputError, shown
 from nextbest.menu import Test
 from nextbest.numerics.arrays import Floats
 from nextbest.policies.catalogue import GUARDED, POLICIES
@@ -40,13 +40,16 @@ def checked_tests(problem: "Problem") -> tuple[Test, ...]:
 
 def _checked(test: Any) -> Test:
     if not isinstance(test, Test):
-        raise InputError(f"tests holds {test!r}. Give a list such as [Test('assay', cost=100), Test('docking', ...)].")
+        raise InputError(
+            f"tests holds {shown(test)}. Give a list such as [Test('assay', cost=100), Test('docking', ...)]."
+        )
     if not isinstance(test.name, str) or not id_text(test.name):
         raise InputError(f"A test's name is {test.name!r}. Give text, such as 'assay' or '1000'.")
-    if test.proxy not in (True, False):
-        raise InputError(f"proxy is {test.proxy!r} for the test {test.name!r}. Give True or False.")
-    if test.minimize is not None and (test.minimize not in (True, False) or not test.proxy):
-        raise InputError(f"Only a proxy has a direction of its own, True or False. Leave it out for {test.name!r}.")
+    checks.flag(f"For the test {test.name!r}, proxy", test.proxy)
+    if test.minimize is not None:
+        checks.flag(f"For the test {test.name!r}, minimize", test.minimize)
+        if not test.proxy:
+            raise InputError(f"Only a proxy has a direction of its own. Leave it out for {test.name!r}.")
     if not isinstance(test.value, str | None):
         raise InputError(f"value is {test.value!r:.60} for the test {test.name!r}. Give the name of a column.")
     if test.cost is None or (np.isscalar(test.cost) and not isinstance(test.cost, str)):

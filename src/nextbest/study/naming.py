@@ -7,7 +7,9 @@ from nextbest.goals import Route
 from nextbest.study.alternatives import Listed, Rows
 from nextbest.study.campaign import Campaign
 from nextbest.study.links import end_columns, node_name
+from nextbest.study.problem import Problem
 from nextbest.study.result import labelled
+from nextbest.tables import Table
 from nextbest.tables.cells import id_text, is_blank, shortened
 
 _LONGEST, _LONGEST_CELL, _LONGEST_NAME = 64, 24, 20
@@ -19,6 +21,11 @@ class Namer:
         self._alternatives = links = campaign.alternatives
         is_network = isinstance(campaign.problem.goal, Route)
         self._ends = end_columns(links.table) if is_network and isinstance(links, Rows) else ()
+        self._of_results = _result_columns(campaign.problem, links.table) if isinstance(links, Rows) else set()
+
+    def cells(self, index: int) -> dict[str, Any]:
+        """Its own columns, without the table's first results, which go stale and would be taken for the estimate."""
+        return {name: cell for name, cell in self._alternatives.cells(index).items() if name not in self._of_results}
 
     def description(self, index: int) -> str:
         """Such as "beds=15" or "depot → bridge". Empty if the id says enough."""
@@ -31,6 +38,12 @@ class Namer:
 
     def label(self, index: int) -> str:
         return labelled(self._alternatives.id(index), self.description(index))
+
+
+def _result_columns(problem: Problem, table: Table) -> set[str | None]:
+    names = [problem.value, *(test.value for test in problem.tests)]
+    names += ["test"] * bool(problem.tests and problem.value)
+    return {table.meant(name) for name in names if name}
 
 
 def _of_object(alternatives: Listed, index: int) -> str:

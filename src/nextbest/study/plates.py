@@ -82,6 +82,8 @@ def _would_be_lost(campaign: Campaign, path: FilePath, names: list[str], trials:
             trial = trial_of(campaign, row)
             if row.value is not None and not was_told(campaign, trial, row.value, row.sd):
                 return "it has results that have not been told"
+            if row.failed and campaign.ledger.status[trial] == PENDING and trial not in campaign.ledger.withdrawn:
+                return "it has failures that have not been told"
             if campaign.ledger.status[trial] == PENDING and trial not in trials:
                 return f"its trial {trial_name(trial)} is still waiting for a result"
     except InputError:

@@ -6,11 +6,14 @@ from html import escape
 
 from nextbest.study.display import aligned, chance, counted, figure
 from nextbest.study.result import Option, Result, Standing
+from nextbest.tables.storing import runs
 
 _LISTED = 10
 _LONGEST_LIST = 100  # letters, of a choice of several with their descriptions
 _DIGITS = 6  # of an exact value, unless more tell it from another
 NODES = 8  # of a rival route that are named
+_STRETCHES = 3
+NO_ROUTE = "No route is left: every one has a link that is excluded or set aside."
 _STOPS = {
     "budget": "the budget is spent",
     "confidence": "the guarantee is reached",
@@ -28,6 +31,11 @@ def _is_too_early(result: Result) -> bool:
     return result.n_observations == of_proxies and math.isinf(result.expected_loss)
 
 
+def _has_others(result: Result) -> bool:
+    """Whether choosing none is a choice between alternatives and a bar."""
+    return result.chooses == "alternative" and bool(result.runners_up)
+
+
 def headline(result: Result, most_nodes: int = 8 * NODES) -> str:
     if _is_too_early(result):
         lacking = f"{result.real_tests} result" if result.real_tests else "results"
@@ -37,7 +45,7 @@ def headline(result: Result, most_nodes: int = 8 * NODES) -> str:
         name = f"the route {_abridged(choice.nodes, most_nodes)}" if choice.nodes else choice.name
         return _advice(name, result.options)
     if result.chooses == "route":
-        return "No route is left: every one has a link that is excluded or set aside."
+        return NO_ROUTE
     if not result.chosen and not result.runners_up:
         return "Every alternative is set aside or excluded, so there is nothing to choose."
     if not result.chosen:
@@ -64,7 +72,9 @@ def facts(result: Result) -> list[tuple[str, str]]:
         lines.append((f"Posterior probability that it is within {result.tolerance:g}", chance(result.probability_good)))
     loss = result.expected_loss
     lines.append(("Posterior expected loss", figure(loss, loss) if loss > 1e-4 or math.isinf(loss) else f"{loss:.2g}"))
-    if _is_too_early(result):  # there is no choice for them to be about
+    if _is_too_early(result) or not (
+        result.options or result.chosen or _has_others(result)
+    ):  # there is no choice for them to be about
         lines.clear()
     if result.confidence is not None:
         promise = f"Guarantee (within {result.tolerance:g}, {100 * result.confidence:g}% confidence)"
@@ -116,7 +126,7 @@ def _estimate_and_interval(of: Standing | Option, digits: int) -> tuple[str, str
 
 
 def option_cells(result: Result) -> list[tuple[str, str, str, str]]:
-    """A header, the choice, its rivals and the rest. A rival route is named by the stretch in which it differs."""
+    """A header, the choice, its rivals and the rest. A rival route is named by the stretches in which it differs."""
     names = [_stretch(option, result.options[0]) if option.nodes else option.name for option in result.options]
     figures = zip(names, _figures(result.options), result.options, strict=True)
     lines = [(name, *own, chance(each.probability_best)) for name, own, each in figures]
@@ -130,9 +140,15 @@ def _stretch(route: Option, chosen: Option) -> str:
     own = [place for place, link in enumerate(route.ids) if link not in shared]
     if not own:
         return _abridged(route.nodes, NODES)
-    start, stop = own[0], own[-1] + 2
-    stretch = "... " * bool(start) + _abridged(route.nodes[start:stop], NODES) + " ..." * (stop < len(route.nodes))
-    return stretch + f" by link {route.ids[start]}" * (route.nodes == chosen.nodes)
+    spans = runs(own)
+    parts = [
+        _abridged(route.nodes[start : stop + 1], max(NODES // len(spans), 4)) for start, stop in spans[:_STRETCHES]
+    ]
+    parts += [f"(and {len(spans) - _STRETCHES:,} more)"] * (len(spans) > _STRETCHES)
+    stretch = "... " * bool(own[0]) + " ... ".join(parts) + " ..." * (own[-1] + 1 < len(route.ids))
+    return stretch + f" by link {', '.join(route.ids[place] for place in own[:_STRETCHES])}" * (
+        route.nodes == chosen.nodes
+    )
 
 
 def _abridged(nodes: list[str], most: int) -> str:

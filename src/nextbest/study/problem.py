@@ -5,6 +5,8 @@ import math
 import secrets
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, fields, replace
+from functools import partial
+from numbers import Integral
 from typing import Any
 
 import numpy as np
@@ -12,7 +14,7 @@ import numpy as np
 from nextbest.beliefs.bernoulli import BINARY
 from nextbest.beliefs.exponential import DURATION
 from nextbest.beliefs.poisson import COUNT
-from nextbest.errors import InputError, nearest
+from nextbest.errors import InputError, nearest, shown
 from nextbest.goals import Above, Decision, Route, Top
 from nextbest.menu import Test
 from nextbest.policies.catalogue import find_policy
@@ -73,27 +75,35 @@ class Problem:
 
     def _check_values(self) -> None:
         for name in ("minimize", "common_random_numbers"):
-            if getattr(self, name) not in (True, False, None):
-                raise InputError(f"{name} is {getattr(self, name)!r}. Give True or False.")
+            if getattr(self, name) is not None:
+                checks.flag(name, getattr(self, name))
         if not isinstance(self.outcome, str) or self.outcome not in OUTCOMES:
-            raise InputError(f"outcome is {self.outcome!r}. Give one of {', '.join(map(repr, OUTCOMES))}.")
+            raise InputError(f"outcome is {shown(self.outcome)}. Give one of {', '.join(map(repr, OUTCOMES))}.")
+        for name, kind, wanted in (
+            ("policy", str, "a policy's name, or a function"),
+            ("id", str | None, "a column's name"),
+            ("value", str | None, "a column's name"),
+            ("sheet", str | Integral | None, "a sheet's name or number"),
+        ):
+            if not isinstance(given := getattr(self, name), kind) and not (name == "policy" and callable(given)):
+                raise InputError(f"{name} is {shown(given)}. Give {wanted}.")
         if isinstance(self.goal, Top):
             checks.whole("Top's count", self.goal.count, least=1)
         elif isinstance(self.goal, Above):
             checks.number("Above's threshold", self.goal.threshold)
         elif self.goal is not None and type(self.goal) not in KINDS:
             raise InputError(
-                f"goal is {self.goal!r}. Give a Top, Above, Route or Decision, or leave it out for the best."
+                f"goal is {shown(self.goal)}. Give a Top, Above, Route or Decision, or leave it out for the best."
             )
         if self.prior is not None and not isinstance(self.prior, Prior):
-            raise InputError(f"prior is {self.prior!r}. Give Prior(mean, sd) or Prior(mean, covariance=...).")
+            raise InputError(f"prior is {shown(self.prior)}. Give Prior(mean, sd) or Prior(mean, covariance=...).")
         if self.prior is not None and (self.prior.sd is None) == (self.prior.covariance is None):
             learns_spread = self.prior.sd is None and isinstance(self.goal, Route)
             if not learns_spread:
                 raise InputError("A Prior needs either an sd or a covariance, and not both.")
         if self.fallback is not None:
             checks.number("fallback", self.fallback)
-        if self.tolerance is not None and self.tolerance != 0:
+        if self.tolerance is not None and not checks.is_zero(self.tolerance):
             checks.number("tolerance", self.tolerance, above=0)
         if self.confidence is not None:
             checks.number("confidence", self.confidence, above=0, below=1)
@@ -115,7 +125,7 @@ class Problem:
         if self.outcome != "real" and self.noise_sd is not None:
             raise InputError(f"The noise of a {self.outcome} outcome follows from its mean. Leave out noise_sd.")
         if self.outcome != "real" and self.prior is not None and self.prior.covariance is not None:
-            raise InputError(f"A correlated prior needs outcome='real', not {self.outcome!r}.")
+            raise InputError(f"A correlated prior needs outcome='real', not {shown(self.outcome)}.")
         if self.policy != OWN_POLICY and find_policy(self.policy).only_best and self.goal not in (None, Top(1)):
             raise InputError(
                 f"Policy {self.policy!r} only finds the single best. For this goal use 'auto' or 'ocba-m'."
@@ -185,9 +195,9 @@ class Problem:
                 f"{source} is a road network. Say which trip to plan, with --route FROM TO or goal=Route(from, to)."
             )
         kind = kind_of(self.goal)
-        read = read_candidates(
+        reader = partial(
+            read_candidates,
             kind.as_source(source) if kind else source,
-            id=self.id,
             value=self.value,
             features=self.features,
             ignore=self.ignore,
@@ -196,6 +206,9 @@ class Problem:
             reserved=self.reserved_columns,
             sheet=self.sheet,
         )
+        read = reader(id=self.id)
+        if kind and read.id_column is None and (column := kind.id_column(self, read)):
+            read = reader(id=column, ignore=[name for name in as_names(self.ignore) if read.table.find(name) != column])
         return kind.annotated(self, read) if kind else read
 
     def to_json(self) -> str:

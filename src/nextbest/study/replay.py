@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from nextbest.study.kinds import kind_of
 from nextbest.study.ledger import FAILED, Ledger
 from nextbest.study.plan import Plan
 from nextbest.study.problem import Problem
@@ -26,7 +27,9 @@ def fitted(
     rules = make_rules(problem, plan) if with_rules else []
     set_aside = sorted(ledger.set_aside, key=ledger.given_up.__getitem__)
     eligible = ~ledger.flags([*ledger.excluded, *([] if replay else set_aside)])
-    search = start_search(plan, rules, eligible, ledger.flags([*ledger.given_up, *unavailable]))
+    search = start_search(
+        plan, rules, eligible, ledger.flags([*ledger.given_up, *unavailable, *moot(problem, plan, ledger)])
+    )
     told = ledger.told[:first]
     stated = np.zeros(len(ledger))
     stated[list(ledger.sd)] = np.square(list(ledger.sd.values()))
@@ -42,6 +45,12 @@ def fitted(
         is_hopeless = np.array([ledger.is_hopeless(trial) for trial in failed])
         search.load_failures(np.array(ledger.alternative)[failed], tests[failed], is_hopeless)
     return search
+
+
+def moot(problem: Problem, plan: Plan, ledger: Ledger) -> list[int]:
+    """The alternatives that are not worth measuring because others are closed, such as links that lead nowhere."""
+    closed, kind = [*ledger.excluded, *ledger.set_aside], kind_of(problem.goal)
+    return kind.moot(plan.aim, ~ledger.flags(closed)) if kind and closed else []
 
 
 def add_pending(search: Search, ledger: Ledger) -> None:

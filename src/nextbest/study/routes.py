@@ -11,6 +11,7 @@ from nextbest.beliefs.base import Model
 from nextbest.beliefs.link_model import LinkModel
 from nextbest.errors import InputError, nearest
 from nextbest.goals import Route
+from nextbest.goals.aim import Aim
 from nextbest.goals.route_aim import RouteAim
 from nextbest.numerics.arrays import Flags, Floats, Ints
 from nextbest.numerics.paths import Network, new_network
@@ -24,6 +25,7 @@ from nextbest.study.alternatives import NOMINAL_TIME, Listed, Rows
 from nextbest.study.models import make_model
 from nextbest.study.problem import Problem
 from nextbest.tables import Candidates, Table
+from nextbest.tables.notes import lookalikes
 from nextbest.tables.tntp import LEAVES_ZONE, is_tntp
 
 
@@ -50,8 +52,7 @@ def checked(problem: Problem) -> Problem:
     if source == target:
         raise InputError(f"The route starts and ends at {source!r}. Give two different nodes.")
     for name in ("undirected", "longest"):
-        if getattr(route, name) not in (True, False):
-            raise InputError(f"Route's {name} is {getattr(route, name)!r}. Give True or False.")
+        checks.flag(f"Route's {name}", getattr(route, name))
     if route.longest and problem.minimize:
         raise InputError("The longest route is not a minimum. Leave out minimize.")
     if prior is not None and prior.covariance is not None:
@@ -64,6 +65,15 @@ def checked(problem: Problem) -> Problem:
     return replace(problem, goal=replace(route, source=source, target=target, nodes=nodes), minimize=not route.longest)
 
 
+def id_column(problem: Problem, read: Candidates) -> str | None:
+    return None
+
+
+def moot(aim: Aim, eligible: Flags) -> list[int]:
+    assert isinstance(aim, RouteAim)
+    return aim.off_every_route(eligible)
+
+
 def annotated(problem: Problem, read: Candidates) -> Candidates:
     tail, head = links.end_columns(read.table)
     roles = read.roles | {tail: "label (where the link starts)", head: "label (where it ends)"}
@@ -71,9 +81,10 @@ def annotated(problem: Problem, read: Candidates) -> Candidates:
     roles = {name: "not used" if role.startswith(unused) else role for name, role in roles.items()}
     for column, role in (
         (links.TWO_WAY, "whether it can be used both ways"),
+        (links.ONE_WAY, "whether it is one-way"),
         (LEAVES_ZONE, "whether it starts in a zone"),
     ):
-        if name := links.switch_column(read.table, column):
+        if name := links.switch_column(read.table.names, column):
             roles[name] = role
     nominal = problem.prior.mean if problem.prior else _time_column(problem, read.table)
     if isinstance(nominal, str):
@@ -127,11 +138,11 @@ def _aim(route: Route, alternatives: Listed) -> RouteAim:
     if route.nodes is not None and not any(map(route.nodes.__contains__, names)):
         raise InputError(f"The coordinates are of other nodes than the links', such as {names[0]!r}. Name them alike.")
     source, target = numbers[route.source], numbers[route.target]
-    two_way = np.flatnonzero(links.marked(alternatives, links.TWO_WAY) | route.undirected)
+    two_way = np.flatnonzero(links.both_ways(alternatives, tail, head, bool(route.undirected)))
     link = np.concatenate([np.arange(len(tail)), two_way])
     near, far = np.concatenate([tail, head[two_way]]), np.concatenate([head, tail[two_way]])
     is_zone = np.zeros(len(names), np.bool_)
-    is_zone[tail[links.marked(alternatives, LEAVES_ZONE)]] = True
+    is_zone[tail[links.answers(alternatives, LEAVES_ZONE) == 1]] = True
     is_open = (near != far) & (near != target) & (far != source) & (~is_zone[near] | (near == source))
     kept = is_open & _reached(near[is_open], far[is_open], source, len(names))[near]
     kept &= _reached(far[is_open], near[is_open], target, len(names))[far]
@@ -145,7 +156,7 @@ def _aim(route: Route, alternatives: Listed) -> RouteAim:
             "The longest route needs one-way links without a cycle, but there is one through "
             f"{names[_on_cycle(network)]!r}. Remove or reverse a link."
         )
-    return RouteAim(network, names, tail, head, links.lookalikes(names))
+    return RouteAim(network, names, tail, head, lookalikes(names, "nodes"))
 
 
 def _graph(near: Ints, far: Ints, nodes: int) -> Any:
@@ -169,7 +180,8 @@ def _why_none(near: Ints, far: Ints, source: int, target: int) -> str:
     if _reached(np.concatenate([near, far]), np.concatenate([far, near]), source, nodes)[target]:
         return (
             "every way goes against the direction of a link. "
-            "If links can be used both ways, add --undirected (in Python, undirected=True)."
+            "If links can be used both ways, add --undirected (in Python, undirected=True), "
+            "which holds wherever a column two_way or one_way does not say otherwise."
         )
     return "they are in parts of the network that no link joins. Check how the nodes are spelt."
 

@@ -1,6 +1,8 @@
 """Works out a result from a campaign's trials."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -13,8 +15,10 @@ from nextbest.study import spending
 from nextbest.study.alternatives import Listed
 from nextbest.study.campaign import Campaign
 from nextbest.study.display import counted, some
+from nextbest.study.disputes import Dispute, dispute_notes, disputes_in
 from nextbest.study.ledger import PENDING, trial_name
 from nextbest.study.naming import Namer
+from nextbest.study.replay import moot
 from nextbest.study.result import Failure, Option, Result, Standing
 
 _RUNNERS_UP = 5
@@ -32,14 +36,26 @@ class Standings:
     counts: Ints
     chosen: Flags
     namer: Namer
+    disputes: Sequence[Dispute] = ()  # of the real outcome
 
     def figures(self, indices: Ints) -> tuple[Floats, Floats, Floats]:
         estimate = self.sign * self.posterior.mean[indices] + 0.0
         if not self.posterior.has_scale:
             reach = np.where(self.posterior.sd[indices] > 0, np.inf, 0.0)
-            return np.where(self.counts[indices], estimate, np.nan), estimate - reach, estimate + reach
-        low, high = np.sort(self.sign * np.array(self.posterior.interval(indices, LEVEL)), axis=0)
-        return estimate, low, high
+            estimate, low, high = np.where(self.counts[indices], estimate, np.nan), estimate - reach, estimate + reach
+        else:
+            low, high = np.sort(self.sign * np.array(self.posterior.interval(indices, LEVEL)), axis=0)
+        below, above = self.disagreement[:, indices]
+        return estimate, low - below, high + above
+
+    @cached_property
+    def disagreement(self) -> Floats:
+        """How far each alternative's exact results reach below its estimate, and above it."""
+        reach = np.zeros((2, len(self.counts)))
+        for dispute in self.disputes:
+            index, estimate = dispute.alternative, self.sign * self.posterior.mean[dispute.alternative]
+            reach[:, index] = np.maximum(reach[:, index], [estimate - dispute.low, dispute.high - estimate])
+        return reach
 
     def of(self, indices: Ints) -> list[Standing]:
         columns = [column.tolist() for column in (indices, *self.figures(indices), self.counts[indices])]
@@ -53,7 +69,7 @@ class Standings:
         size = len(self.alternatives)
         figures: dict[str, Any] = dict(zip(("estimate", "low", "high"), self.figures(np.arange(size)), strict=True))
         figures |= {"n_observations": self.counts, "chosen": self.chosen}
-        cells = [self.alternatives.cells(index) for index in range(size)]
+        cells = [self.namer.cells(index) for index in range(size)]
         names = dict.fromkeys(name for row in cells for name in row)
         own = {
             f"{name} (given)" if name in (*figures, "id") else name: [row.get(name) for row in cells] for name in names
@@ -86,8 +102,10 @@ def summarise(campaign: Campaign, stop: Stop | None = None) -> Result:
     """`stop` is why a run ended. Without it, the stopping rules are asked."""
     problem, ledger, alternatives = campaign.problem, campaign.ledger, campaign.alternatives
     verdict = decide(campaign, stop=stop)
+    disputes = disputes_in(campaign)
+    of_real = [dispute for dispute in disputes if not ledger.proxy[dispute.test]]
     standings = Standings(
-        alternatives, verdict.posterior, problem.sign, verdict.counts, verdict.chosen, Namer(campaign)
+        alternatives, verdict.posterior, problem.sign, verdict.counts, verdict.chosen, Namer(campaign), of_real
     )
     places = int(verdict.chosen.sum())
     chosen, runners_up = standings.of(verdict.ranking[:places]), standings.of(verdict.ranking[places:][:_RUNNERS_UP])
@@ -123,7 +141,7 @@ def summarise(campaign: Campaign, stop: Stop | None = None) -> Result:
         guarantee_reached=None if problem.confidence is None else reason == "confidence",
         confidence=problem.confidence,
         tolerance=float(problem.tolerance or 0.0),
-        notes=[*notes, *verdict.notes],
+        notes=[*notes, *dispute_notes(campaign, disputes), *verdict.notes],
         seed=problem.seed or 0,
         columns=standings,
         cost=spending.total(ledger, campaign.plan.menu),
@@ -139,7 +157,11 @@ def _option(whole: Whole, standings: Standings) -> Option:
     if not standings.posterior.has_scale:
         estimate, low, high = np.nan, -np.inf, np.inf
     if whole.members is None:
+        if standings.disputes and low == high:
+            low, high = -np.inf, np.inf
         return Option(str(whole.label), [], [], estimate, low, high, whole.probability_best)
+    below, above = standings.disagreement[:, whole.members].sum(axis=1).tolist()
+    low, high = low - below, high + above
     ids = list(map(standings.alternatives.id, whole.members.tolist()))
     return Option(" → ".join(whole.label), whole.label, ids, estimate, low, high, whole.probability_best)
 
@@ -147,7 +169,8 @@ def _option(whole: Whole, standings: Standings) -> Option:
 def _stop_and_notes(campaign: Campaign, verdict: Verdict, failures: list[Failure]) -> tuple[str | None, list[str]]:
     ledger, stop = campaign.ledger, verdict.stop
     reason, notes = (stop.reason, [stop.note] * bool(stop.note)) if stop else (None, [])
-    open_to_measure = verdict.ranking[~ledger.flags(ledger.given_up)[verdict.ranking]]
+    barred = ledger.flags([*ledger.given_up, *moot(campaign.problem, campaign.plan, ledger)])
+    open_to_measure = verdict.ranking[~barred[verdict.ranking]]
     if reason is None and (campaign.plan.model.exact & (verdict.counts > 0))[open_to_measure].all():
         reason = "exhausted"
     if failures:
@@ -155,7 +178,7 @@ def _stop_and_notes(campaign: Campaign, verdict: Verdict, failures: list[Failure
         notes.append(
             f"{counted(len(failures), 'trial')} failed. The first was {first.trial}, of {first.id}: {first.error}"
         )
-    if reason == "exhausted" and not len(open_to_measure):
+    if reason == "exhausted" and ledger.given_up and not len(open_to_measure):
         reason = "failures"
     if dropped := sorted({*ledger.given_up} - {*ledger.set_aside}):
         notes.append(f"No longer measured, after many failures in a row: {_names(campaign, dropped)}.")

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from nextbest.errors import InputError
+from nextbest.errors import InputError, shown
 from nextbest.study import checks
 from nextbest.study.campaign import Campaign
 from nextbest.study.ledger import PENDING, STATUS_NAMES, trial_name
@@ -106,7 +106,7 @@ def as_number(value: Any) -> float:
             raise TypeError
         return float(value)
     except (TypeError, ValueError, OverflowError):
-        raise InputError(f"The result is {value!r}. Give a number.") from None
+        raise InputError(f"The result is {shown(value)}. Give a number.") from None
 
 
 def checked_result(campaign: Campaign, value: Any, sd: Any) -> tuple[float, float | None]:

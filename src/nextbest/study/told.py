@@ -10,6 +10,7 @@ class Told:
     new: list[str] = field(default_factory=list)  # trials' ids
     already_told: int = 0
     notes: list[str] = field(default_factory=list)
+    failed: list[str] = field(default_factory=list)  # the trials newly marked so
 
 
 def is_same(first: float, second: float) -> bool:

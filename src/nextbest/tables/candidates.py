@@ -13,7 +13,7 @@ from nextbest.tables.cells import fold, is_blank
 from nextbest.tables.columns import packed
 from nextbest.tables.factors import Grid
 from nextbest.tables.levels import unify_levels
-from nextbest.tables.notes import missing_results, name_table_rows
+from nextbest.tables.notes import lookalikes, missing_results, name_table_rows
 from nextbest.tables.results import results_in
 from nextbest.tables.sorter import PRIOR, TEST_SETTING, ColumnSorter
 from nextbest.tables.sources import as_names, is_path, read_source, with_values
@@ -107,10 +107,12 @@ def read_candidates(
         notes.append(f"{len(table):,} rows hold {len(firsts):,} alternatives: rows that {rule} are replicates.")
     if chosen and listed is None and not np.isnan(results).any():
         notes.append("Every row has a result, so a feature could be another outcome. If one is, ignore it.")
+    ids = [str(number + 1) for number in range(len(firsts))] if labels is None else list(dict.fromkeys(labels))
+    notes += [] if labels is None else lookalikes(ids, "alternatives")
     return Candidates(
         table=table if len(firsts) == len(table) else _one_row_each(table, alternative_of, firsts, columns.steady),
         id_column=id_column,
-        ids=[str(number + 1) for number in range(len(firsts))] if labels is None else list(dict.fromkeys(labels)),
+        ids=ids,
         features=chosen if listed is None else list(dict.fromkeys(map(table.find, listed))),
         results=list(zip(alternative_of[found.rows].tolist(), found.values.tolist(), strict=True)),
         roles={name: SMILES if name in molecules else columns.roles[name] for name in table.names},

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from nextbest.numerics.arrays import Floats, Ints
+from nextbest.tables.cells import fold
 from nextbest.tables.storing import runs
 from nextbest.tables.table import Table
 
@@ -33,3 +34,17 @@ def missing_results(table: Table, name: str, values: Floats) -> list[str]:
     for index in written:
         by_reason.setdefault(cells[index].strip(), []).append(index)
     return [f"No result in {name_table_rows(table, rows)} ({reason})." for reason, rows in by_reason.items() if rows]
+
+
+def lookalikes(names: Sequence[str], plural: str) -> list[str]:
+    """A note on the last of some different names that is like an earlier one but for case or spacing."""
+    keys = fold("\1".join(names)).replace(" ", "").split("\1")  # far quicker than one by one
+    if len(set(keys)) == len(keys) or len(keys) != len(names):
+        return []
+    first: dict[str, str] = {}
+    pairs = [(first[key], name) for key, name in zip(keys, names, strict=True) if first.setdefault(key, name) != name]
+    more = f" The same goes for {len(pairs) - 1:,} more." * (len(pairs) > 1)
+    return [
+        f"{one!r} and {other!r} are taken to be different {plural}. If they are one, spell them alike.{more}"
+        for one, other in pairs[-1:]
+    ]

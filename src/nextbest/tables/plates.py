@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -13,10 +13,12 @@ from nextbest.tables.files import FilePath, read_file
 from nextbest.tables.notes import missing_results
 from nextbest.tables.table import Table
 
+_FAILED = ("failed", "fail")
+
 
 @dataclass(frozen=True)
 class PlateRow:
-    """One row of a plate. It has a trial, an id or both; `value` is None when there is no result yet."""
+    """One row of a plate. It has a trial, an id or both; `value` is None when it failed or has no result yet."""
 
     place: str
     trial: str | None
@@ -24,6 +26,7 @@ class PlateRow:
     value: float | None
     sd: float | None
     test: str | None = None
+    failed: bool = False
 
 
 @dataclass(frozen=True)
@@ -62,13 +65,18 @@ def read_plate(
     rows, notes = [], list(table.notes)
     for column, test in columns.items():
         named = table.labels("test") if tests and not test and table.match("test") else [test or ""] * len(table)
-        values = table.numbers(column, allow_blank=True)
-        rows += _rows(table, id_names, values, named, with_sd=len(columns) == 1)
-        notes += missing_results(table, column, values) if len(columns) == 1 else []
+        cells = table.values(column)
+        failed = [isinstance(cell, str) and cell.strip().casefold() in _FAILED for cell in cells]
+        cleared = {column: ["" if is_failure else cell for cell, is_failure in zip(cells, failed, strict=True)]}
+        values = replace(table, columns=cleared).numbers(column, allow_blank=True)
+        rows += _rows(table, id_names, values, failed, named, with_sd=len(columns) == 1)
+        notes += missing_results(table, column, np.where(failed, 0.0, values)) if len(columns) == 1 else []
     return Plate(rows, notes)
 
 
-def _rows(table: Table, id_names: list[str], values: Floats, tests: list[str], *, with_sd: bool) -> list[PlateRow]:
+def _rows(
+    table: Table, id_names: list[str], values: Floats, failed: list[bool], tests: list[str], *, with_sd: bool
+) -> list[PlateRow]:
     trial_column, id_column = table.match("trial"), _first(table, id_names)
     if trial_column is None and id_column is None:
         raise InputError(f"{table.origin} does not say what was measured. Add a column 'trial' or {id_names[0]!r}.")
@@ -83,18 +91,17 @@ def _rows(table: Table, id_names: list[str], values: Floats, tests: list[str], *
         place = table.place(index)
         if sd < 0:
             raise InputError(f"The standard error in {place} is {sd:g}. It cannot be negative.")
-        if not math.isnan(result):
+        if failed[index] or not math.isnan(result):
             if not trial and not label:
-                raise InputError(f"The result {result:g} in {place} has no trial or id. Fill one in.")
+                raise InputError(f"The result in {place} has no trial or id. Fill one in.")
             if trial and told.setdefault(trial.casefold(), place) != place:
                 raise InputError(
                     f"Trial {trial} has a result in both {told[trial.casefold()]} and {place}. "
                     "For a replicate, give the id and leave the trial blank."
                 )
         if trial or label:
-            rows.append(
-                PlateRow(place, trial or None, label or None, _present(result), _present(sd), tests[index] or None)
-            )
+            outcome = _present(result), _present(sd), tests[index] or None, failed[index]
+            rows.append(PlateRow(place, trial or None, label or None, *outcome))
     return rows
 
 

@@ -15,6 +15,7 @@ import numpy as np
 from nextbest.numerics.arrays import Ints
 from nextbest.tables.cells import is_blank, spell
 from nextbest.tables.columns import number_column, packed
+from nextbest.tables.items import decode
 
 LONG = 10_000  # rows; a shorter column is a plain list, which anyone can read
 _MOST_LEVELS = 2**16
@@ -45,7 +46,9 @@ def _coded(levels: list[Any], codes: Any) -> dict[str, Any]:
 
 
 def expanded(stored: dict[str, Any]) -> Sequence[Any]:
-    """The column that `compact` was given. Raises ValueError, IndexError or the like if it is damaged."""
+    """The column that was made compact, or tagged. Raises ValueError, IndexError or the like if it is damaged."""
+    if "items" in stored:
+        return list(map(decode, stored["items"]))
     if "bytes" in stored:
         return number_column(np.frombuffer(b64decode(stored["bytes"]), stored["type"]))
     try:

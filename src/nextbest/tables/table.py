@@ -12,10 +12,11 @@ from typing import Any
 
 import numpy as np
 
-from nextbest.errors import InputError, nearest
+from nextbest.errors import InputError, nearest, shown
 from nextbest.numerics.arrays import Floats
 from nextbest.tables.cells import fold, id_text, spell, tidy, without_unit
 from nextbest.tables.columns import Column, packed
+from nextbest.tables.items import CONTAINERS, encode
 from nextbest.tables.limits import check_size
 from nextbest.tables.numerals import AmbiguousNumeralError, Convention, NumeralError, is_missing, read_numerals
 from nextbest.tables.storing import compact, dump, expanded, rows_in, runs
@@ -191,9 +192,15 @@ class Table:
         return Table(columns, [*self.origins, *other.origins])
 
     def to_json(self) -> str:
-        """Return the cells and their places as JSON text. Dates become ISO text, and tuples lists."""
-        columns = {name: compact(column) or self.values(name) for name, column in self.columns.items()}
+        """Return the cells and their places as JSON text. Dates become ISO text."""
+        columns = {name: compact(column) or self._stored(name) for name, column in self.columns.items()}
         return self._dumped({"columns": columns, "origins": [(origin, runs(rows)) for origin, rows in self.origins]})
+
+    def _stored(self, name: str) -> Any:
+        cells = self.values(name)
+        if set(map(type, cells)).isdisjoint(CONTAINERS):
+            return cells
+        return {"items": [encode(cell, lambda other: json.loads(self._dumped(other))) for cell in cells]}
 
     def digest(self) -> str:
         """Equal for tables with the same names and cells, wherever they were read from."""
@@ -212,7 +219,7 @@ class Table:
                         dump(value)
                     except (TypeError, ValueError):
                         raise InputError(
-                            f"{value!r} in column {name!r}, {self.place(index)}, cannot be kept in a study file. "
+                            f"{shown(value)} in column {name!r}, {self.place(index)}, cannot be kept in a study file. "
                             "Put a number or a name in its place."
                         ) from None
             raise

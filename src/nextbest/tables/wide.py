@@ -6,14 +6,13 @@ from typing import Any
 import numpy as np
 
 from nextbest.errors import InputError, nearest
+from nextbest.tables.bookkeeping import counts_rows, is_bookkeeping_name, of_alternatives
 from nextbest.tables.candidates import Candidates, read_candidates
-from nextbest.tables.cells import words
 from nextbest.tables.files import FilePath, read_grid, text_table
 from nextbest.tables.grid import CellGrid
 from nextbest.tables.header import Header, is_unnamed
-from nextbest.tables.notes import missing_results
+from nextbest.tables.notes import lookalikes, missing_results
 from nextbest.tables.numerals import Convention, NumeralError, is_missing, is_numeral, read_numerals
-from nextbest.tables.roles import is_record_name
 from nextbest.tables.sources import is_path, read_source
 from nextbest.tables.table import Table
 
@@ -33,6 +32,9 @@ def read_wide(source: Any, *, sheet: str | int | None = None, designs: Any = Non
     if len(names) > 1 and _names_replications(table, has_header):
         notes.append(f"The first column of {table.origin} is taken to name the replications.")
         names = names[1:]
+    if has_header:
+        names = of_alternatives(table, names, notes)
+        notes += lookalikes(names, "alternatives")
     ids = names if has_header else [str(number + 1) for number in range(len(names))]
     values = np.column_stack([table.numbers(name, allow_blank=True) for name in names])
     gapped = np.flatnonzero(np.isnan(values).any(axis=0)).tolist()
@@ -69,14 +71,10 @@ def _is_fractional(cell: str) -> bool:
     return is_numeral(cell) and ("." in cell or "," in cell)
 
 
-def _names_first_column(name: str) -> bool:
-    return is_record_name(name) or words(name) in (["seed"], ["id"])
-
-
 def _is_numeric_header(grid: CellGrid, header: Header) -> bool:
     """Whether a first row of numbers names the alternatives, as 1, 2, 3 or 10, 20, 50 may."""
     first = grid.cells[header.row].tolist()
-    if _names_first_column(first[0]):
+    if is_bookkeeping_name(first[0]):
         return True
     cells = [cell for cell in first if cell]
     labelled = len(cells) > 3 and not is_numeral(cells[0]) and not is_missing(cells[0])
@@ -102,11 +100,10 @@ def _is_numeric_header(grid: CellGrid, header: Header) -> bool:
 
 def _names_replications(table: Table, has_header: bool) -> bool:
     name = table.names[0]
-    if has_header and (_names_first_column(name) or is_unnamed(name)):
+    if has_header and (is_bookkeeping_name(name) or is_unnamed(name)):
         return True
     cells = table.labels(name)
-    counts = any(cells == [str(start + row) for row in range(len(cells))] for start in (0, 1))
-    return (counts and len(cells) >= 5) or not any(is_numeral(cell) or is_missing(cell) for cell in cells)
+    return counts_rows(cells) or not any(is_numeral(cell) or is_missing(cell) for cell in cells)
 
 
 def _match(designs: Candidates, names: list[str], has_header: bool, origin: str) -> tuple[Candidates, list[int]]:
