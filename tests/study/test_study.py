@@ -301,3 +301,11 @@ def test_an_odd_keyword_gets_a_short_message(name, value):
     with pytest.raises(InputError, match=name) as caught:
         Study(3, **{name: value})
     assert len(str(caught.value)) < 250
+
+
+def test_a_policy_that_ignores_the_goal_still_avoids_a_region_that_fails(interpreted):
+    study = Study([{"x": x} for x in range(40)], policy="ie", noise_sd=1, seed=1)
+    for _ in range(24):
+        trial = study.ask()
+        study.tell(trial, trial.alternative["x"] if trial.alternative["x"] < 28 else np.nan)
+    assert study.result().n_failed < 10

@@ -100,7 +100,23 @@ class Search:
         action, subject = (ASK, trials) if self._custom is None else (RESERVE, self._own_choice(batch))
         left = self.plan.budget - trials
         alternative = self._run(self.step, self.history, self.observed, action, subject, left, batch)
+        if alternative >= 0 and not self.goal.eligible[alternative] and self._custom is None:
+            alternative = self._ask_again(alternative, trials, left, batch)
         self._pending += alternative >= 0
+        return int(alternative)
+
+    def _ask_again(self, unwanted: int, trials: int, left: float, batch: int) -> int:
+        """What is out of the running, as when its neighbours fail, is measured only if nothing else can be."""
+        step = self.step
+        if not (step.turn.available & self.goal.eligible).any():
+            return unwanted
+        self._act(RELEASE, unwanted)
+        passed_over = ~self.goal.eligible & ~step.barred
+        step.barred[passed_over] = True
+        self._act(PLAN, 0)
+        alternative = self._run(step, self.history, self.observed, ASK, trials, left, batch)
+        step.barred[passed_over] = False
+        self._act(PLAN, 0)
         return int(alternative)
 
     def ask_batch(self, count: int) -> Iterator[int]:
