@@ -16,12 +16,27 @@ Verdict = TypeVar("Verdict")
 FIT_DEVIATIONS = np.array([0.0, -math.sqrt(3.0), math.sqrt(3.0)])
 FIT_WEIGHTS = np.array([4.0, 1.0, 1.0]) / 6.0
 
+LEAST_CHANCE = 0.01  # of a rival that is worth working out
+
 
 class Shape(Protocol):
     """A family of distributions. The arguments broadcast."""
 
     def cdf(self, mean: Floats, variance: Floats, dof: Floats, x: Floats) -> Floats: ...
     def quantile(self, mean: Floats, variance: Floats, dof: Floats, probability: Floats) -> Floats: ...
+
+
+class Rival(Protocol):
+    """A model other than the fitted one, which the results may favour. It has a say in odds and intervals."""
+
+    @property
+    def chance(self) -> float:
+        """Its posterior probability, or 0 if that is too small to be worth the work."""
+
+    def moments(self, alternatives: Ints) -> tuple[Floats, Floats]:
+        """Their means and variances under it."""
+
+    def judged_by(self, judge: Judge[Verdict]) -> Verdict: ...
 
 
 class Student:
@@ -56,6 +71,7 @@ class Marginals:
     common_dof: float = math.inf
     tail: Tail | None = None
     choosable: Flags | None = None
+    rival: Rival | None = None
 
     @property
     def sd(self) -> Floats:
@@ -66,8 +82,16 @@ class Marginals:
         share = np.divide(common, own + common, out=np.zeros(len(own)), where=common > 0)
         inverse_dof = (1 - share) ** 2 / self.dof[alternatives] + share**2 / self.common_dof
         tails = np.array([[1 - level], [1 + level]]) / 2
-        low, high = self.shape.quantile(self.mean[alternatives], own + common, 1 / (inverse_dof + 1e-12), tails)
-        return low, high
+        estimate, variance, dof = self.mean[alternatives], own + common, 1 / (inverse_dof + 1e-12)
+        low, high = self.shape.quantile(estimate, variance, dof, tails)
+        if self.rival is None or not (chance := self.rival.chance):
+            return low, high
+        # The mixture of the two models may have two peaks, so its moments may only widen the interval.
+        other_mean, other_variance = self.rival.moments(alternatives)
+        apart = other_mean - estimate
+        variance += chance * (other_variance - variance + (1 - chance) * apart**2)
+        lower, higher = self.shape.quantile(estimate + chance * apart, variance, dof, tails)
+        return np.minimum(low, lower), np.maximum(high, higher)
 
     def true_at(self, level: float) -> "Marginals":
         """Widen or narrow the vague distributions below `level` to give them the right chances of exceeding it."""

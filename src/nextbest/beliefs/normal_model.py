@@ -10,6 +10,7 @@ from nextbest.beliefs.normal import Given, Normal
 from nextbest.beliefs.sharing import new_sharing
 from nextbest.beliefs.tail import FEWEST_FOR_TAIL, Tail
 from nextbest.beliefs.tally import new_tally
+from nextbest.beliefs.uneven import doubt_about
 from nextbest.numerics.arrays import Flags, Floats
 from nextbest.numerics.jit import kernel
 
@@ -92,7 +93,8 @@ class NormalModel:
             or fit[pooling.REPEATS] >= _REPEATS_OF_A_GUESS
         )
         common_dof = replications - 1 if replications else np.inf
-        return Marginals(Student(), mean, own, common, belief.dof, has_scale, common_dof, self._tail(belief))
+        tail, rival = self._tail(belief), doubt_about(belief)
+        return Marginals(Student(), mean, own, common, belief.dof, has_scale, common_dof, tail, rival=rival)
 
     def _tail(self, belief: Normal) -> Tail | None:
         fit = belief.pool.fit

@@ -15,7 +15,7 @@ from nextbest.features.kernel import CURVE_SHARE, Kernel, Likeness, matern
 from nextbest.features.space import Space
 from nextbest.numerics.arrays import Floats, Ints
 
-_ROWS_PER_TERM, _FEWEST_ROWS, _MOST_ROWS = 100, 250, 400  # of evidence that a fit looks at
+_ROWS_PER_TERM, FEWEST_ROWS, _MOST_ROWS = 100, 250, 400  # of evidence that a fit looks at
 _MOST_STEPS = 40
 
 # Each prior is a median, and the standard deviations of what its kind has in common and of what each has alone.
@@ -49,6 +49,7 @@ class Fit:
     centre: Floats  # per source
     unit: Floats
     offset: float = _OFFSET
+    height: float = 0.0  # of the log posterior at this, its peak
 
     def scaled(self, evidence: Evidence) -> Evidence:
         return evidence.in_units(self.centre, self.unit)
@@ -58,12 +59,14 @@ def fit(space: Space, tests: Tests, evidence: Evidence) -> Fit:
     centre, unit = _units(evidence, tests.sources)
     surface = _Surface(space, tests, evidence.in_units(centre, unit))
     whitened = np.zeros(surface.mixing.shape[1])
+    height = 0.0
     if evidence.repeats.sum() + len(evidence) > 1:
         bounds = [(-6.0, 6.0)] * len(whitened)
-        whitened = optimize.minimize(
+        found = optimize.minimize(
             surface, whitened, jac=True, method="L-BFGS-B", bounds=bounds, options={"maxfun": _MOST_STEPS, "ftol": 1e-4}
-        ).x
-    return Fit(*surface.parts(surface.median + surface.mixing @ whitened), centre, unit)
+        )
+        whitened, height = found.x, -float(found.fun)
+    return Fit(*surface.parts(surface.median + surface.mixing @ whitened), centre, unit, height=height)
 
 
 def _units(evidence: Evidence, sources: int) -> tuple[Floats, Floats]:
@@ -89,7 +92,7 @@ class _Surface:
         self._repeats, self._squares = (
             np.bincount(learnt.learnt, part, len(tests.source)) for part in (learnt.repeats, learnt.squares)
         )
-        self._rows = rows = evidence.sample(min(max(_ROWS_PER_TERM * self._terms, _FEWEST_ROWS), _MOST_ROWS))
+        self._rows = rows = evidence.sample(min(max(_ROWS_PER_TERM * self._terms, FEWEST_ROWS), _MOST_ROWS))
         self._coordinates = space.coordinates(rows.alternative)
         self._curves = space.curves(self._coordinates)
         self._alike = np.array(Likeness(space, rows.alternative)(rows.alternative), float).reshape(

@@ -1,6 +1,7 @@
 """Keeps a forecast in step with the results, doing the slow work only when someone needs it."""
 
 from collections.abc import Callable
+from copy import copy
 from dataclasses import replace
 from functools import cached_property
 from typing import TypeVar, cast
@@ -13,6 +14,7 @@ from nextbest.features.fit import Fit, Tests, fit
 from nextbest.features.forecast import Forecast, threads_for
 from nextbest.features.model import FeatureModel
 from nextbest.features.others import OtherResults
+from nextbest.features.space import Space
 from nextbest.features.taming import Taming
 from nextbest.features.trust import trust
 from nextbest.numerics.arrays import Floats
@@ -37,11 +39,21 @@ class Learner:
         self.real = self.evidence.take(is_real)
         if refit:
             self._for_fit = self.evidence
-        for name in ("forecast", "is_informed", *("_fit", "trust") * refit):
+        self._forget(refit)
+
+    def without_features(self) -> "Learner":
+        """One that has noted the same results, and sees nothing alike in any two alternatives."""
+        blind = copy(self)
+        blind._model = replace(self._model, space=Space(self._model.size), latest={})
+        blind._forget(True)
+        return blind
+
+    def _forget(self, refit: bool) -> None:
+        for name in ("forecast", "is_informed", *("fit", "trust") * refit):
             vars(self).pop(name, None)
 
     @cached_property
-    def _fit(self) -> Fit:
+    def fit(self) -> Fit:
         model = self._model
         tests = Tests(model.sources, model.mean_cost / model.mean_cost[0])
         with threads_for(0):
@@ -50,9 +62,7 @@ class Learner:
     @cached_property
     def forecast(self) -> Forecast:
         with threads_for(len(self.evidence)):
-            return self._recalled(
-                "forecast", (self._for_fit, self.evidence), lambda: Forecast(self._fit, self.evidence)
-            )
+            return self._recalled("forecast", (self._for_fit, self.evidence), lambda: Forecast(self.fit, self.evidence))
 
     def _recalled(self, name: str, key: object, make: Callable[[], Made]) -> Made:
         """The one before is let go first, so that two large ones are never held."""
@@ -65,7 +75,7 @@ class Learner:
 
     @cached_property
     def trust(self) -> Floats:
-        return trust(self._fit, self._for_fit)
+        return trust(self.fit, self._for_fit)
 
     @cached_property
     def is_informed(self) -> bool:
@@ -84,7 +94,7 @@ class Learner:
 
     def noise(self, test: int) -> float:
         """The learnt variance of one result."""
-        return float(self._fit.noise[test] * self._fit.unit[self._model.sources[test]] ** 2)
+        return float(self.fit.noise[test] * self.fit.unit[self._model.sources[test]] ** 2)
 
     @property
     def main_noise(self) -> float | None:

@@ -69,7 +69,8 @@ class Contenders:
             judge, chosen=judge.chosen[members], rivals=judge.rivals[members], size=min(judge.size, len(members))
         )
         with threads_for(len(self.forecast.evidence)):
-            return cast(Verdict, among.of_draws(self._draws(members, sd[members])))
+            odds = among.of_draws(self._draws(members, sd[members]))
+        return cast(Verdict, judge.allowing_for(self.marginals.rival, odds))
 
     def _draws(self, members: Ints, sd: Floats) -> Floats:
         """Correlations are exact among the first few hundred. The rest move with those, and otherwise alone."""

@@ -6,11 +6,11 @@ are integrated numerically, and joint ones sampled.
 """
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import astuple, dataclass
 
 import numpy as np
 
-from nextbest.beliefs.marginals import Marginals
+from nextbest.beliefs.marginals import Marginals, Rival
 from nextbest.numerics.arrays import Flags, Floats
 from nextbest.numerics.bins import alike
 
@@ -50,6 +50,16 @@ class CutJudge:
         return Odds(float((shortfall <= 0).mean()), float((shortfall <= self.tolerance).mean()), max(loss.mean(), 0.0))
 
     def of_marginals(self, marginals: Marginals) -> Odds:
+        return self.allowing_for(marginals.rival, self._integrated(marginals))
+
+    def allowing_for(self, model: Rival | None, odds: Odds) -> Odds:
+        """Average the fitted model's odds with another model's, by their posterior probabilities."""
+        if model is None or not model.chance:
+            return odds
+        pairs = zip(astuple(odds), astuple(model.judged_by(self)), strict=True)
+        return Odds(*(float(ours + model.chance * (theirs - ours)) for ours, theirs in pairs))
+
+    def _integrated(self, marginals: Marginals) -> Odds:
         lowest = marginals.mean[self.chosen].min() if self.chosen.any() and not self._empty else self.floor
         marginals = marginals.true_at(float(lowest) + self.tolerance / 2)
         variance = marginals.own_variance + (marginals.common_variance if self.floor > -np.inf else 0.0)

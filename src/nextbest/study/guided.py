@@ -16,7 +16,8 @@ from nextbest.features.forecast import threads_for
 from nextbest.features.learner import Learner
 from nextbest.features.model import FeatureModel
 from nextbest.features.pool import MOST_TRIALS
-from nextbest.goals.contenders import contenders_posterior, expected_gain
+from nextbest.goals.contenders import expected_gain
+from nextbest.goals.useless import doubting_posterior
 from nextbest.numerics.arrays import Flags, Floats, Ints
 from nextbest.numerics.tree import NOBODY
 from nextbest.stopping.base import StoppingRule
@@ -224,7 +225,7 @@ class GuidedSearch(Search):
     def posterior(self) -> Posterior:
         self._learn()
         self._avoid_failures()
-        return contenders_posterior(self._model, self.belief, self.learner, self.goal.eligible)
+        return doubting_posterior(self._model, self.belief, self.learner, self.goal.eligible)
 
     def expected_gain(self, trials: int) -> float | None:
         self._learn()
