@@ -1,4 +1,4 @@
-"""What a fit and the results say of every alternative's real outcome, in the outcome's own units."""
+"""What a fit and the results say of every alternative's real outcome: in its own units, or on a link's scale."""
 
 from contextlib import AbstractContextManager, nullcontext
 from functools import cache
@@ -10,6 +10,7 @@ from threadpoolctl import ThreadpoolController
 from nextbest.features.evidence import Evidence
 from nextbest.features.fit import Fit
 from nextbest.features.linear import Linear
+from nextbest.features.link import Link
 from nextbest.features.process import Conditioned, Points, Process
 from nextbest.numerics.arrays import Floats, Ints
 
@@ -32,8 +33,8 @@ def threads_for(rows: int) -> AbstractContextManager[Any]:
 
 
 class Forecast:
-    def __init__(self, fit: Fit, evidence: Evidence) -> None:
-        self.fit, self.evidence, space = fit, evidence, fit.kernel.space
+    def __init__(self, fit: Fit, evidence: Evidence, link: Link | None = None) -> None:
+        self.fit, self.evidence, self.link, space = fit, evidence, link, fit.kernel.space
         fits_process = space.columns and len(evidence) <= MOST_FOR_PROCESS
         self.conditioned: Conditioned = (Process if fits_process else Linear)(fit, fit.scaled(evidence))
         self.unit: float = fit.unit[0]
@@ -70,6 +71,15 @@ class Forecast:
         self.mean[points.alternative] = self.fit.centre[0] + self.unit * points.mean.astype(float)
         self.variance[points.alternative] = self.unit**2 * np.maximum(conditioned.paired(points, points), 1e-12)
 
+    def unlinked(self, mean: Floats, variance: Floats) -> tuple[Floats, Floats]:
+        """In the outcome's own units."""
+        return (mean, variance) if self.link is None else self.link.moments(mean, variance)
+
+    def stretch(self, alternatives: Ints) -> Floats:
+        """The outcome's units in one of the fit's, near each one's mean."""
+        variance = self.variance[alternatives]
+        return np.asarray(self.unit * np.sqrt(self.unlinked(self.mean[alternatives], variance)[1] / variance))
+
     def points(self, alternatives: Ints, source: int = 0) -> Points:
         if self.everyone is not None and not source:
             return self.everyone.take(alternatives)
@@ -90,4 +100,4 @@ class Forecast:
         # A result far beyond the forecast shows that the features do not describe its alternative.
         surprise = (np.bincount(rows, weights * averages, len(measured)) / precision - mean[measured]) ** 2
         variance[measured] = apart + np.maximum(surprise - _BELIEVABLE**2 * (apart + 1 / precision), 0.0)
-        return mean, variance
+        return self.unlinked(mean, variance)

@@ -62,7 +62,9 @@ class Learner:
     @cached_property
     def forecast(self) -> Forecast:
         with threads_for(len(self.evidence)):
-            return self._recalled("forecast", (self._for_fit, self.evidence), lambda: Forecast(self.fit, self.evidence))
+            return self._recalled(
+                "forecast", (self._for_fit, self.evidence), lambda: Forecast(self._fit, self.evidence, self._model.sites.link)
+            )
 
     def _recalled(self, name: str, key: object, make: Callable[[], Made]) -> Made:
         """The one before is let go first, so that two large ones are never held."""

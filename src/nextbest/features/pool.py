@@ -12,12 +12,14 @@ class Pool:
     """Members are known by their positions in `members`. Each source is in its own units, as the user gave them."""
 
     def __init__(self, forecast: Forecast, members: Ints) -> None:
-        self.members, self._conditioned, self._unit = members, forecast.conditioned, forecast.fit.unit
+        self.members, self._conditioned = members, forecast.conditioned
+        self._unit = np.outer(forecast.fit.unit, np.ones(len(members)))  # a row for each source
+        self._unit[0] = forecast.stretch(members)
         self._points = [forecast.points(members, source) for source in range(len(self._unit))]
         paired, real = self._conditioned.paired, self._points[0]
-        self.variance = np.array([paired(points, points) for points in self._points]) * self._unit[:, None] ** 2
+        self.variance = np.array([paired(points, points) for points in self._points]) * self._unit**2
         self.with_real = (
-            np.array([paired(real, points) for points in self._points]) * self._unit[:, None] * self._unit[0]
+            np.array([paired(real, points) for points in self._points]) * self._unit * self._unit[0]
         )
         self.trials = 0
         self._moves = np.empty((len(self._unit), 8, len(members)))
@@ -35,11 +37,12 @@ class Pool:
         points = self._points[other] if many is None else self._points[other].take(many)
         before = self._conditioned.covariance(points, self._points[source].take(few)).T
         moves = self.moves(other) if many is None else self.moves(other)[:, many]
-        return np.asarray(before * (self._unit[source] * self._unit[other]) - self.moves(source)[:, few].T @ moves)
+        before *= self._unit[source, few, None] * (self._unit[other] if many is None else self._unit[other, many])
+        return np.asarray(before - self.moves(source)[:, few].T @ moves)
 
     def expect(self, position: int, source: int, noise: float) -> None:
         """Narrow the belief as a result would, without moving its means."""
-        sd = np.sqrt(max(self.variance[source, position], 0.0) + noise + 1e-6 * self._unit[source] ** 2)
+        sd = np.sqrt(max(self.variance[source, position], 0.0) + noise + 1e-6 * self._unit[source, position] ** 2)
         moves = np.zeros(self.variance.shape)
         if self.trials < MOST_TRIALS:
             moves[:] = [self.covariance(source, np.array([position]), other)[0] for other in range(len(moves))]

@@ -19,6 +19,7 @@ from nextbest.beliefs.normal import Normal
 from nextbest.beliefs.normal_model import NormalModel
 from nextbest.beliefs.sharing import REPLICATIONS
 from nextbest.features.evidence import STATED, Evidence
+from nextbest.features.link import Link
 from nextbest.numerics.arrays import Floats
 
 _ENOUGH_REPEATS = 30  # after which they alone give the noise
@@ -34,6 +35,10 @@ class Sites(Protocol):
     @property
     def has_penalties(self) -> bool:
         """Whether a result can be arbitrarily far below what its noise explains."""
+
+    @property
+    def link(self) -> Link | None:
+        """The scale of the evidence, unless that is the outcome's own."""
 
     def informed(self, belief: Any) -> Any:
         """The same belief, sharing its arrays, but using the priors that it is given."""
@@ -63,6 +68,7 @@ def _rows(belief: Normal | Conjugate, error: Floats, learnt: int) -> Evidence:
 class NormalSites:
     model: NormalModel
     has_penalties: bool = True
+    link: None = None
 
     def informed(self, belief: Normal) -> Normal:
         return belief._replace(pool=belief.pool._replace(learns_prior=False))
@@ -96,16 +102,22 @@ class NormalSites:
 
 @dataclass(frozen=True)
 class ConjugateSites:
-    """The features see each average as normal, with the noise that the alternative's shrunken mean implies."""
+    """The features see each average as normal on the linked scale, straightened about its estimate without them."""
 
     model: ConjugateModel
     has_penalties: bool = False
+
+    @property
+    def link(self) -> Link:
+        return Link(self.model.outcome.family, self.model.sign)
 
     def informed(self, belief: Conjugate) -> Conjugate:
         return belief._replace(learns_prior=False)
 
     def evidence(self, belief: Conjugate) -> Evidence:
-        return _rows(belief, belief.noise, STATED)
+        values, errors = self.link.straightened(belief.tally.average, belief.mean)
+        rows = _rows(belief, errors, STATED)
+        return replace(rows, value=values[rows.alternative])
 
     def knows_scale(self, belief: Conjugate) -> bool:
         return bool(self.model.outcome.family.quadratic < 0 or belief.tally.observed.any())

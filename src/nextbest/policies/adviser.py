@@ -26,9 +26,10 @@ def mth_highest(values: Floats, m: int) -> float:
 
 def contenders(forecast: Forecast, is_open: Flags, goal: Cut, is_exact: bool, luck: Floats, count: int) -> Ints:
     """The `count` alternatives that are most worth measuring, each taken alone, and those nearest the decision."""
-    lead = forecast.mean - max(mth_highest(forecast.mean[goal.eligible], goal.size), goal.floor)
+    mean, variance = forecast.unlinked(forecast.mean, forecast.variance)
+    lead = mean - max(mth_highest(mean[goal.eligible], goal.size), goal.floor)
     values = np.empty(len(lead))
-    lookahead.log_values(lead, forecast.variance, np.full(len(lead), math.nan if is_exact else 0.0), 1.0, values)
+    lookahead.log_values(lead, variance, np.full(len(lead), math.nan if is_exact else 0.0), 1.0, values)
     values[~is_open] = -np.inf
     evidence = forecast.evidence
     if is_exact:

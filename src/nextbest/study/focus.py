@@ -89,7 +89,8 @@ class Focus:
     @cached_property
     def covering(self) -> Covering:
         forecast = self._learner.forecast
-        unexplored = forecast.unit**2 * (forecast.fit.kernel.variance(self.members) + forecast.fit.offset)
+        unexplored = forecast.fit.kernel.variance(self.members) + forecast.fit.offset
+        unexplored *= forecast.stretch(self.members) ** 2
         return Covering(self._model.space, self.members, unexplored, self.luck)
 
     def full_covariance(self) -> Floats:

@@ -1,0 +1,45 @@
+"""The scale on which features act: logs of counts and durations, and log odds of chances.
+
+On the outcome's own scale, a high mean is also a less certain one, which a Gaussian process cannot express.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import special
+
+from nextbest.beliefs.conjugate import Family
+from nextbest.numerics.arrays import Floats
+
+# Three Gauss-Hermite nodes. Exact log-normal moments would be ruled by tails that no data support.
+_NODES, _WEIGHTS = np.array([[-(3**0.5)], [0.0], [3**0.5]]), np.array([1, 4, 1]) / 6
+_FARTHEST_ODDS = 25.0  # in logs, beyond which a chance would round to 1
+
+
+@dataclass(frozen=True)
+class Link:
+    """Values on both scales are oriented so that larger is better."""
+
+    family: Family
+    sign: float
+
+    @property
+    def _is_binary(self) -> bool:
+        return self.family.quadratic < 0
+
+    def noise(self, mean: Floats) -> Floats:
+        """The variance of one result."""
+        return np.asarray(self.sign * mean * self.family.linear + self.family.quadratic * mean**2)
+
+    def straightened(self, average: Floats, estimate: Floats) -> tuple[Floats, Floats]:
+        """An average on the linked scale, by the tangent at an `estimate` of its mean, and one result's variance there."""
+        at = self.sign * estimate
+        linked, slope = (special.logit(at), 1 / (at * (1 - at))) if self._is_binary else (np.log(at), 1 / at)
+        return self.sign * linked + slope * (average - estimate), self.noise(estimate) * slope**2
+
+    def moments(self, mean: Floats, variance: Floats) -> tuple[Floats, Floats]:
+        """On the outcome's scale, of a value that is normal on the linked one."""
+        linked = self.sign * mean + _NODES * np.sqrt(variance)
+        values = special.expit(np.clip(linked, -_FARTHEST_ODDS, _FARTHEST_ODDS)) if self._is_binary else np.exp(linked)
+        centre = _WEIGHTS @ values
+        return self.sign * centre, np.maximum(_WEIGHTS @ (values - centre) ** 2, (1e-9 * centre) ** 2)
