@@ -144,6 +144,18 @@ def test_other_outcomes_learn_from_their_neighbours(outcome, draw):
     assert 0 < result.interval[0] < result.estimate < result.interval[1] < (1 if outcome == "binary" else np.inf)
 
 
+@pytest.mark.parametrize("minimize", [False, True])
+@pytest.mark.parametrize(("outcome", "draw"), [("count", "poisson"), ("duration", "exponential")])
+def test_means_that_span_decades_are_estimated_in_proportion(outcome, draw, minimize):
+    means = 2 * np.exp(np.linspace(0, 6, 200))
+    results = getattr(np.random.default_rng(0), draw)(means)
+    rows = [{"dose": dose, "y": float(y) if dose % 4 else None} for dose, y in enumerate(results)]
+    study = Study(rows, value="y", outcome=outcome, minimize=minimize, seed=1)
+    standings = study.result().to_frame().sort_values("dose")
+    assert np.abs(np.log(standings["estimate"] / means)).mean() < 0.25
+    assert ((standings["low"] < means) & (means < standings["high"])).mean() > 0.85
+
+
 def test_a_threshold_is_mapped_without_measuring_everything():
     result = nextbest.select(noisy_hill, GRID, goal=Above(3.0), budget=60, batch=10, seed=1)
     assert sum((design in result.best) != (hill(design) > 3) for design in GRID) < 30

@@ -2,14 +2,18 @@
 
 import numpy as np
 import pytest
-from scipy import integrate, optimize, stats
+from scipy import integrate, optimize, special, stats
 
+from nextbest.beliefs.bernoulli import Bernoulli
+from nextbest.beliefs.poisson import Poisson
 from nextbest.features import fit as fitting
 from nextbest.features import linear
 from nextbest.features.evidence import STATED, Evidence
 from nextbest.features.fit import Fit
 from nextbest.features.forecast import Forecast
+from nextbest.features.insight import left_out
 from nextbest.features.kernel import Against, Kernel
+from nextbest.features.link import Link
 from nextbest.features.pool import Pool
 from nextbest.features.process import Process
 from nextbest.features.space import Space
@@ -191,3 +195,22 @@ def test_only_the_promising_get_their_own_variance_when_all_would_cost_too_much(
     assert rough.mean == pytest.approx(exact.mean, abs=1e-4)
     assert rough.variance[own] == pytest.approx(exact.variance[own], rel=1e-3)
     assert len(np.unique(rough.variance)) < 250
+
+
+@pytest.mark.parametrize("sign", [1.0, -1.0])
+@pytest.mark.parametrize(("family", "inverse"), [(Bernoulli(), special.expit), (Poisson(), np.exp)])
+def test_a_link_gives_the_moments_that_quadrature_does(family, inverse, sign):
+    mean, variance = Link(family, sign).moments(np.array([sign * 0.7]), np.array([0.09]))
+    first, second = (stats.norm(0.7, 0.3).expect(lambda x, n=n: inverse(x) ** n, lb=-3, ub=4) for n in (1, 2))
+    assert mean == pytest.approx(sign * first, rel=1e-4)
+    assert variance == pytest.approx(second - first**2, rel=0.02)
+
+
+def test_left_out_chances_are_checked_against_the_results_themselves():
+    rng = np.random.default_rng(2)
+    space, zeros, link = make_space(rng), np.zeros(SIZE, np.int64), Link(Bernoulli(), 1.0)
+    results = rng.integers(2, size=SIZE).astype(float)
+    evidence = Evidence(EVERYONE, zeros, zeros + STATED, *link.straightened(results, (results + 1) / 3), zeros, zeros)
+    check = left_out(Forecast(make_fit(rng, space), evidence, link), results)
+    assert check.result.tolist() == results.tolist()
+    assert check.sd**2 == pytest.approx(check.predicted * (1 - check.predicted))

@@ -41,12 +41,15 @@ def correlations(forecast: Forecast) -> Floats:
     return np.asarray(coupling[0] / np.sqrt(coupling.diagonal()))
 
 
-def left_out(forecast: Forecast) -> LeftOut:
-    """Leave-one-out predictions of the real outcome. The kernel itself was fitted to all the results."""
+def left_out(forecast: Forecast, averages: Floats) -> LeftOut:
+    """Leave-one-out predictions of the real outcome, with the kernel as fitted to all. `averages` undo a link."""
     fit, rows = forecast.fit, forecast.evidence.sample(_MOST_CHECKED)
     with threads_for(len(rows)):
         surprise, variance = Process(fit, fit.scaled(rows)).left_out()
-    real = rows.source == 0
-    return LeftOut(
-        rows.value[real], (rows.value - forecast.unit * surprise)[real], forecast.unit * np.sqrt(variance[real])
-    )
+    predicted, variance = rows.value - forecast.unit * surprise, forecast.unit**2 * variance
+    if forecast.link is None:
+        real = rows.source == 0
+        return LeftOut(rows.value[real], predicted[real], np.sqrt(variance[real]))
+    predicted, doubt = forecast.link.moments(predicted, np.maximum(variance - rows.error, 0.0))
+    noise = forecast.link.noise(predicted) + forecast.link.family.quadratic * doubt
+    return LeftOut(averages[rows.alternative], predicted, np.sqrt(doubt + noise / (rows.repeats + 1)))

@@ -63,7 +63,9 @@ class Learner:
     def forecast(self) -> Forecast:
         with threads_for(len(self.evidence)):
             return self._recalled(
-                "forecast", (self._for_fit, self.evidence), lambda: Forecast(self._fit, self.evidence, self._model.sites.link)
+                "forecast",
+                (self._for_fit, self.evidence),
+                lambda: Forecast(self._fit, self.evidence, self._model.sites.link),
             )
 
     def _recalled(self, name: str, key: object, make: Callable[[], Made]) -> Made:

@@ -32,7 +32,7 @@ class Link:
         return np.asarray(self.sign * mean * self.family.linear + self.family.quadratic * mean**2)
 
     def straightened(self, average: Floats, estimate: Floats) -> tuple[Floats, Floats]:
-        """An average on the linked scale, by the tangent at an `estimate` of its mean, and one result's variance there."""
+        """An average and one result's variance on the linked scale, by the tangent at an `estimate` of the mean."""
         at = self.sign * estimate
         linked, slope = (special.logit(at), 1 / (at * (1 - at))) if self._is_binary else (np.log(at), 1 / at)
         return self.sign * linked + slope * (average - estimate), self.noise(estimate) * slope**2

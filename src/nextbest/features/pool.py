@@ -18,9 +18,7 @@ class Pool:
         self._points = [forecast.points(members, source) for source in range(len(self._unit))]
         paired, real = self._conditioned.paired, self._points[0]
         self.variance = np.array([paired(points, points) for points in self._points]) * self._unit**2
-        self.with_real = (
-            np.array([paired(real, points) for points in self._points]) * self._unit * self._unit[0]
-        )
+        self.with_real = np.array([paired(real, points) for points in self._points]) * self._unit * self._unit[0]
         self.trials = 0
         self._moves = np.empty((len(self._unit), 8, len(members)))
 

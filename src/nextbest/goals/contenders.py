@@ -33,6 +33,7 @@ class Contenders:
     choosable: Flags | None
     taming: Taming
     is_measured: Flags  # the others' figures come from the forecast alone, and so are tamed
+    averages: Floats  # of the main test's results
 
     @cached_property
     def mean(self) -> Floats:
@@ -97,9 +98,8 @@ def contenders_posterior(model: FeatureModel, belief: Belief, learner: Learner, 
     dof = np.minimum(marginals.dof, max(len(real) + real.repeats.sum() - 1, 2.0))
     is_measured = belief.tally.taken > 0
     choosable = is_measured if model.is_exact and (is_measured & eligible).any() else None
-    return Contenders(
-        replace(marginals, has_scale=has_scale, dof=dof), learner.forecast, choosable, learner.taming, is_measured
-    )
+    marginals = replace(marginals, has_scale=has_scale, dof=dof)
+    return Contenders(marginals, learner.forecast, choosable, learner.taming, is_measured, belief.tally.average)
 
 
 def expected_gain(

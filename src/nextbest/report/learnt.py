@@ -30,7 +30,7 @@ def learnt(findings: Findings) -> Section:
 
 
 def _predictions(findings: Findings, posterior: Contenders) -> list[Part]:
-    check = insight.left_out(posterior.forecast)
+    check = insight.left_out(posterior.forecast, posterior.averages)
     if not np.ptp(check.result):
         return []
     errors, count = check.result - check.predicted, len(check.result)
