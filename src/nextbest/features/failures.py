@@ -22,9 +22,7 @@ def log_chances_of_working(model: FeatureModel, results: Ints, failures: Ints) -
     counts = (results + failures)[tried].astype(float)
     share, zeros = results[tried] / counts, np.zeros(len(tried), np.int64)
     rows = Evidence(tried, zeros, zeros, share, 1 / counts, counts - 1, counts * share * (1 - share))
-    if model.latest.get("failures", (None, None))[0] != rows:
-        model.latest["failures"] = rows, _log_chances(model.space, rows)
-    return np.where(results > 0, 0.0, model.latest["failures"][1])
+    return np.where(results > 0, 0.0, model.recalled("failures", rows, lambda: _log_chances(model.space, rows)))
 
 
 def _log_chances(space: Space, rows: Evidence) -> Floats:

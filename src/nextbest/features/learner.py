@@ -1,10 +1,8 @@
 """Keeps a forecast in step with the results, doing the slow work only when someone needs it."""
 
-from collections.abc import Callable
 from copy import copy
 from dataclasses import replace
 from functools import cached_property
-from typing import TypeVar, cast
 
 import numpy as np
 
@@ -18,8 +16,6 @@ from nextbest.features.space import Space
 from nextbest.features.taming import Taming
 from nextbest.features.trust import trust
 from nextbest.numerics.arrays import Floats
-
-Made = TypeVar("Made")
 
 
 class Learner:
@@ -57,25 +53,16 @@ class Learner:
         model = self._model
         tests = Tests(model.sources, model.mean_cost / model.mean_cost[0])
         with threads_for(0):
-            return self._recalled("fit", self._for_fit, lambda: fit(model.space, tests, self._for_fit))
+            return model.recalled("fit", self._for_fit, lambda: fit(model.space, tests, self._for_fit))
 
     @cached_property
     def forecast(self) -> Forecast:
         with threads_for(len(self.evidence)):
-            return self._recalled(
+            return self._model.recalled(
                 "forecast",
                 (self._for_fit, self.evidence),
-                lambda: Forecast(self._fit, self.evidence, self._model.sites.link),
+                lambda: Forecast(self.fit, self.evidence, self._model.sites.link),
             )
-
-    def _recalled(self, name: str, key: object, make: Callable[[], Made]) -> Made:
-        """The one before is let go first, so that two large ones are never held."""
-        latest = self._model.latest.pop(name, (None, None))
-        if latest[0] != key:
-            del latest
-            latest = key, make()
-        self._model.latest[name] = latest
-        return cast(Made, latest[1])
 
     @cached_property
     def trust(self) -> Floats:

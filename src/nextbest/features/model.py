@@ -1,8 +1,9 @@
 """A model whose alternatives inform each other, through their features or through further tests."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any
+from typing import Any, TypeVar, cast
 
 import numpy as np
 
@@ -12,6 +13,8 @@ from nextbest.features.sites import Sites
 from nextbest.features.space import Space
 from nextbest.numerics.arrays import Flags, Floats, Ints
 
+Made = TypeVar("Made")
+
 
 @dataclass(frozen=True)
 class FeatureModel:
@@ -20,8 +23,14 @@ class FeatureModel:
     sites: Sites
     space: Space
     menu: Menu | None
-    # The latest fit and forecast, each with what it was made from. A result, its outlook and a batch all share them.
-    latest: dict[str, tuple[Any, Any]] = field(default_factory=dict)
+    latest: dict[str, tuple[Any, Any]] = field(default_factory=dict)  # by name: what it was made from, and the thing
+
+    def recalled(self, name: str, key: object, make: Callable[[], Made]) -> Made:
+        """Made once for a result, its outlook and a batch. The last is let go first, as two may not fit in memory."""
+        if name not in self.latest or self.latest[name][0] != key:
+            self.latest.pop(name, None)
+            self.latest[name] = key, make()
+        return cast(Made, self.latest[name][1])
 
     @property
     def size(self) -> int:
