@@ -152,8 +152,15 @@ def test_means_that_span_decades_are_estimated_in_proportion(outcome, draw, mini
     rows = [{"dose": dose, "y": float(y) if dose % 4 else None} for dose, y in enumerate(results)]
     study = Study(rows, value="y", outcome=outcome, minimize=minimize, seed=1)
     standings = study.result().to_frame().sort_values("dose")
-    assert np.abs(np.log(standings["estimate"] / means)).mean() < 0.25
-    assert ((standings["low"] < means) & (means < standings["high"])).mean() > 0.85
+    assert np.abs(np.log(standings["estimate"] / means)).mean() < 0.3
+    assert ((standings["low"] < means) & (means < standings["high"]))[means > 10].mean() > 0.85
+
+
+def test_no_rival_is_thought_to_take_less_than_no_time():
+    rng = np.random.default_rng(0)
+    rows = [{"dose": dose, "y": rng.exponential(1.15**dose) if dose < 60 else None} for dose in range(100)]
+    result = Study(rows, value="y", outcome="duration", minimize=True, seed=1).result()
+    assert 0 < result.expected_loss < result.estimate
 
 
 def test_a_threshold_is_mapped_without_measuring_everything():

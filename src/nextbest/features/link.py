@@ -6,7 +6,6 @@ On the outcome's own scale, a high mean is also a less certain one, which a Gaus
 from dataclasses import dataclass
 
 import numpy as np
-from scipy import special
 
 from nextbest.beliefs.conjugate import Family
 from nextbest.numerics.arrays import Floats
@@ -14,6 +13,7 @@ from nextbest.numerics.arrays import Floats
 # Three Gauss-Hermite nodes. Exact log-normal moments would be ruled by tails that no data support.
 _NODES, _WEIGHTS = np.array([[-(3**0.5)], [0.0], [3**0.5]]), np.array([1, 4, 1]) / 6
 _FARTHEST_ODDS = 25.0  # in logs, beyond which a chance would round to 1
+_SHORTEST = 0.01  # of its estimate: a duration of 0 was rounded, and has no log
 
 
 @dataclass(frozen=True)
@@ -31,15 +31,23 @@ class Link:
         """The variance of one result."""
         return np.asarray(self.sign * mean * self.family.linear + self.family.quadratic * mean**2)
 
-    def straightened(self, average: Floats, estimate: Floats) -> tuple[Floats, Floats]:
-        """An average and one result's variance on the linked scale, by the tangent at an `estimate` of the mean."""
+    def straightened(self, average: Floats, count: Floats, estimate: Floats) -> tuple[Floats, Floats]:
+        """An average of `count` results, and one result's variance, on the linked scale.
+
+        The log of a duration errs in a known way, whatever its mean. Others take the tangent at an `estimate` of it.
+        """
+        from scipy import special
+
         at = self.sign * estimate
+        if self.family.quadratic > 0:
+            logs = np.log(np.maximum(self.sign * average * count, _SHORTEST * at)) - special.digamma(count)
+            return self.sign * logs, count * special.polygamma(1, count)
         linked, slope = (special.logit(at), 1 / (at * (1 - at))) if self._is_binary else (np.log(at), 1 / at)
         return self.sign * linked + slope * (average - estimate), self.noise(estimate) * slope**2
 
     def moments(self, mean: Floats, variance: Floats) -> tuple[Floats, Floats]:
         """On the outcome's scale, of a value that is normal on the linked one."""
         linked = self.sign * mean + _NODES * np.sqrt(variance)
-        values = special.expit(np.clip(linked, -_FARTHEST_ODDS, _FARTHEST_ODDS)) if self._is_binary else np.exp(linked)
+        values = 1 / (1 + np.exp(-linked.clip(-_FARTHEST_ODDS, _FARTHEST_ODDS))) if self._is_binary else np.exp(linked)
         centre = _WEIGHTS @ values
         return self.sign * centre, np.maximum(_WEIGHTS @ (values - centre) ** 2, (1e-9 * centre) ** 2)

@@ -24,7 +24,6 @@ from nextbest.numerics.arrays import Floats
 
 _ENOUGH_REPEATS = 30  # after which they alone give the noise
 _LEAST_SHAPE = 0.3  # a smaller one piles nearly all of a prior on the limit itself
-_NEAREST_LIMIT = 0.1  # of the way from a limit of the outcome's range to the overall mean
 
 
 class Sites(Protocol):
@@ -102,7 +101,7 @@ class NormalSites:
 
 @dataclass(frozen=True)
 class ConjugateSites:
-    """The features see each average as normal on the linked scale, straightened about its estimate without them."""
+    """The features see each average as normal on the linked scale."""
 
     model: ConjugateModel
     has_penalties: bool = False
@@ -115,7 +114,8 @@ class ConjugateSites:
         return belief._replace(learns_prior=False)
 
     def evidence(self, belief: Conjugate) -> Evidence:
-        values, errors = self.link.straightened(belief.tally.average, belief.mean)
+        tally = belief.tally
+        values, errors = self.link.straightened(tally.average, np.maximum(tally.observed, 1.0), belief.mean)
         rows = _rows(belief, errors, STATED)
         return replace(rows, value=values[rows.alternative])
 
@@ -125,13 +125,7 @@ class ConjugateSites:
     def inform(self, belief: Conjugate, mean: Floats, variance: Floats, noise: float | None) -> None:
         tally, family = belief.tally, self.model.outcome.family
         if tally.observed.any() and np.ptp(tally.average[tally.observed > 0]):  # else the prior without features stands
-            overall = family.rough_mean(float(belief.sums.sum()), float(tally.observed.sum()))
-            is_binary = family.quadratic < 0
-            mean = np.clip(
-                belief.sign * mean,
-                _NEAREST_LIMIT * overall,
-                1 - _NEAREST_LIMIT * (1 - overall) if is_binary else np.inf,
-            )
+            mean, is_binary = belief.sign * mean, family.quadratic < 0
             least = 2.0 if family.quadratic > 0 else _LEAST_SHAPE / (np.minimum(mean, 1 - mean) if is_binary else mean)
             belief.prior_strength[:] = np.maximum(self.model.outcome.parameters(mean, variance)[0], least)
             belief.prior_total[:] = belief.prior_strength * mean

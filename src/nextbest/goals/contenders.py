@@ -5,6 +5,7 @@ from functools import cached_property
 from typing import TypeVar, cast
 
 import numpy as np
+from scipy.special import ndtr
 
 from nextbest.beliefs.base import Belief, Judge
 from nextbest.beliefs.marginals import Marginals
@@ -24,6 +25,7 @@ _MOST_CONTENDERS, _MOST_ANCHORS = 10_000, 300
 _MOST_ARITHMETIC = 1e11
 _DRAWN_VALUES = 3_000_000
 _MOST_MOVING = 1000
+_KNOTS = np.linspace(-_OUT_OF_REACH, _OUT_OF_REACH, 31)
 
 
 @dataclass(frozen=True)
@@ -86,9 +88,19 @@ class Contenders:
         rng, pairs = np.random.default_rng(0), int(np.clip(_DRAWN_VALUES // len(members) // 2, 200, 10_000))
         deviations = rng.standard_normal((pairs, loadings.shape[1])) @ loadings.T
         deviations += alone * rng.standard_normal((pairs, len(members)))
+        if self.forecast.link is not None:
+            return self._skewed(members, sd, np.concatenate([deviations, -deviations]))
         dof = float(np.clip(np.median(self.marginals.dof[members[:_MOST_ANCHORS]]), 2.0, 1e6))
         deviations *= sd * np.sqrt(dof / rng.chisquare(dof, (pairs, 1)))
         return np.asarray(self.marginals.mean[members] + np.concatenate([deviations, -deviations]))
+
+    def _skewed(self, members: Ints, sd: Floats, deviations: Floats) -> Floats:
+        """The same quantiles of each one's own distribution, interpolated because they are slow."""
+        marginals, last = self.marginals, len(_KNOTS) - 1
+        known = marginals.shape.quantile(marginals.mean[members], sd**2, marginals.dof[members], ndtr(_KNOTS)[:, None])
+        place = np.interp(deviations, _KNOTS, np.arange(last + 1))
+        knot, column = np.minimum(place.astype(int), last - 1), np.arange(len(members))
+        return np.asarray(known[knot, column] + (place - knot) * np.diff(known, axis=0)[knot, column])
 
 
 def contenders_posterior(model: FeatureModel, belief: Belief, learner: Learner, eligible: Flags) -> Contenders:
