@@ -5,24 +5,20 @@ The networks are from the Transportation Networks for Research Core Team (bstabl
 
 import time
 import tracemalloc
-from dataclasses import replace
 
 import numpy as np
 from harness import main, mean, needs, quick, ratio, row, sizes, timed
 from scipy.sparse import csgraph, csr_matrix
 
-from nextbest import Route, Study
-from nextbest.study.problem import Problem
-from nextbest.study.routes import POLICIES
-from nextbest.study.search import Search
-from nextbest.study.setup import make_plan
+from nextbest import Route, Study, compare
 from nextbest.tables import Table
 from nextbest.tables.table import packed
 from nextbest.tables.tntp import read_tntp_links
 
 TRIPS = {"SiouxFalls": 300, "Anaheim": 200, "ChicagoSketch": 200, "ChicagoRegional": 40}
-SPREAD, NOISE, FINE_NOISE = 0.5, 0.2, 0.05  # of the logs of drawn truths, and of results. nextbest is told none.
-RUNS = [(policy, budget) for budget in (20, 40) for policy in ("auto", "kg", "greedy", "thompson")]
+SPREAD, NOISE, FINE_NOISE = 0.5, 0.2, 0.05  # sds: of drawn truths' logs, and of results as a share of their truth
+POLICIES, BUDGETS = ("auto", "kg", "greedy", "thompson"), (20, 40)
+RUNS = [(policy, budget) for budget in BUDGETS for policy in POLICIES]
 
 
 class Roads:
@@ -32,7 +28,6 @@ class Roads:
         self.leaves_zone = np.array(table.columns.get("leaves_zone", np.zeros(len(table)))) > 0
         lines = (data / "roads" / f"{name}_flow.tntp").read_text().splitlines()
         self.equilibrium = np.array([float(line.split()[3]) for line in lines if line.strip()[:1].isdigit()])
-        self.links = Problem.of({"goal": Route(1, 2)}).read(table)[0]
 
     def graph(self, cost, source):
         """These networks have no parallel links, which a sparse matrix would add up."""
@@ -49,17 +44,15 @@ class Roads:
                 return source, int(rng.choice(reached[distance[reached] >= np.quantile(distance[reached], 0.75)]))
 
 
-def chosen_time(plan, truth, noise, seed, policy, budget):
-    """Every policy gets the same result from the same link's same replication."""
-    search, counts = Search(replace(plan, policy=POLICIES[policy], budget=budget)), np.zeros(len(truth), int)
-    for _ in range(budget):
-        link = search.ask()
-        error = np.random.default_rng([seed, link, counts[link]]).normal(-(noise**2) / 2, noise)
-        search.tell(link, -truth[link] * np.exp(error), counts[link], False)
-        counts[link] += 1
-    search.review()
-    search.is_chosen(0)
-    return truth[search.goal.survey.is_used].sum()
+def trip_excesses(roads, truth_of, noise, seed):
+    """In per cent: of the nominal route, and then for each of `RUNS`."""
+    rng = np.random.default_rng(seed)
+    (source, target), truth = roads.trip(rng), truth_of(roads, rng)
+    problem = {"alternatives": roads.table, "goal": Route(source, target), "noise_sd": noise * truth}
+    comparison = compare(POLICIES, truth, budgets=BUDGETS, replications=1, informed=False, seed=seed, **problem)
+    nominal = Study(roads.table, goal=problem["goal"]).result().best_id
+    best = csgraph.dijkstra(roads.graph(truth, source), indices=source)[target]
+    return 100 / best * np.append(truth[np.array(nominal, int) - 1].sum() - best, comparison.losses[:, :, 0].T)
 
 
 def excess(data, runs, truth_of, noise):
@@ -67,14 +60,8 @@ def excess(data, runs, truth_of, noise):
     row("network", "none", *(f"{policy}, {budget}" for policy, budget in RUNS), "auto, 20 / baseline, 40", "/ kg, 20")
     row(*["---"] * (len(RUNS) + 4))
     for name, trips in sizes(list(TRIPS.items()), 3):
-        roads, excesses = Roads(data, name), []
-        for seed in runs(trips):
-            rng = np.random.default_rng(seed)
-            (source, target), truth = roads.trip(rng), truth_of(roads, rng)
-            plan = make_plan(Problem.of({"goal": Route(source, target), "seed": seed}), roads.links)
-            best = csgraph.dijkstra(roads.graph(truth, source), indices=source)[target]
-            times = np.array([chosen_time(plan, truth, noise, seed, *run) for run in [("auto", 0), *RUNS]])
-            excesses.append(100 * (times / best - 1))
+        roads = Roads(data, name)
+        excesses = [trip_excesses(roads, truth_of, noise, seed) for seed in runs(trips)]
         none, *columns = np.transpose(excesses).round(6) + 0.0
         of = dict(zip(RUNS, columns, strict=True))
         better = min(of["greedy", 40], of["thompson", 40], key=np.mean)
