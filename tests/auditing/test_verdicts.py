@@ -125,3 +125,21 @@ def test_slow_and_random_escapes_are_told_from_none(policy, size, verdict, said)
     found = audit(policy, size, prior=Prior(0, 10), noise_sd=1)
     assert found.verdict == verdict
     assert said in " ".join([found.reason, *found.notes])
+
+
+@pytest.mark.parametrize(("first_stage", "verdict"), [(50, "trapped"), (800, "inconclusive")])
+def test_a_long_first_stage_does_not_hide_a_trap(first_stage, verdict):
+    def explore_then_commit(belief, rng):
+        return belief.count.argmin() if belief.count.min() < first_stage else belief.mean.argmax()
+
+    found = audit(explore_then_commit, 2)
+    assert found.verdict == verdict
+    assert verdict == "trapped" or "more results than a replay" in found.reason
+
+
+def test_a_long_first_stage_does_not_hide_a_way_out():
+    def explores_ever_less(belief, rng):
+        is_early = belief.count.min() < 50
+        return belief.count.argmin() if is_early else explores_one_time_in(belief, rng, belief.count.sum())
+
+    assert "low counts" in audit(explores_ever_less, 2, prior=Prior(0, 10), noise_sd=1).reason

@@ -8,7 +8,8 @@ from itertools import pairwise
 import numpy as np
 
 from nextbest.auditing.bench import Bench, Probe
-from nextbest.auditing.suspects import FEW_DRAWS
+from nextbest.auditing.replay import is_too_late
+from nextbest.auditing.suspects import FEW_DRAWS, MOST_USUAL
 
 _COUNTS = (4.0, 2.0, 10.0, 30.0)  # of the focus
 _GAPS = (np.linspace(-12, 12, 49) + 0.1 / 3).tolist()  # no halving meets a tie, at 0
@@ -25,12 +26,16 @@ class Escape(Enum):
     FADES = "it is random, and a small chance of leaving cannot be told from none"
     DWINDLES = "it leaves by chance at low counts, and whether those chances add up to certainty cannot be sampled"
     LEAVES = "it left in most replays"
+    TOO_LATE = "that is only after more results than a replay can follow"
 
 
 def slow_escape(bench: Bench, probe: Probe) -> Escape | None:
+    if is_too_late(probe):
+        return Escape.TOO_LATE
     if _rebalances(bench, probe):
         return Escape.REBALANCES
-    for count in _COUNTS:
+    own = float(probe.count[probe.focus])
+    for count in (*_COUNTS, own) if own > MOST_USUAL else _COUNTS:
         line = bench.line(probe.with_focus(count=count))
         if line is not None and (escape := _along(bench, line)):
             return escape
@@ -79,8 +84,10 @@ def _along(bench: Bench, line: Callable[[float], Probe]) -> Escape | None:
 
 def _dwindles(bench: Bench, probe: Probe) -> bool:
     """A chance of exploring such as 1/n cannot be seen at the top rung, yet it converges."""
-    for rung in (1.0, 10.0):
+    own = probe.count[probe.focus]
+    lowest = float(own / probe.count[probe.stuck].min()) if own > MOST_USUAL else 1.0  # the first stage is over for all
+    for rung in (lowest, 10 * lowest):
         bench.place(probe, rung)
-        if len({bool(probe.stuck[bench.choice()]) for _ in range(_DRAWS_EARLY)}) > 1:
+        if len({bool(probe.stuck[bench.choice()]) for _ in range(int(lowest * _DRAWS_EARLY))}) > 1:
             return True
     return False

@@ -60,6 +60,11 @@ def results_of(setting: Setting, probe: Probe) -> list[Tallied]:
     return [setting.family.results(int(count), average, spread) if count else [] for count, average, spread in columns]
 
 
+def is_too_late(probe: Probe) -> bool:
+    """Whether what is not stuck has too many results by itself for any replay to start."""
+    return bool(_GROWTH * probe.count[~probe.stuck].sum() > _LONGEST)
+
+
 def find_trap(bench: Bench, probe: Probe) -> Trap | None:
     """The start with the fewest results, and then the most to lose, from which most replays never leave."""
     return next(filter(None, (_replayed(bench, start) for start in _starts(bench, probe))), None)

@@ -1,5 +1,6 @@
 """The search for beliefs that break the theorem's condition: the policy measures only what is stuck."""
 
+import math
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 
@@ -10,12 +11,14 @@ from nextbest.auditing.bench import Bench, Probe
 WIDEST = 6.0  # gap, in sds. Beyond it next to nothing is lost, and a knowledge gradient not kept in logs underflows.
 SMALL = 2.5  # a gap at which sampling shows the way out of a policy like Thompson's
 FEW_DRAWS, MANY_DRAWS = 24, 2000
+MOST_USUAL = 30.0  # results of an alternative that is not stuck, except in the late probes
 
 _PROBES = 120
 _OPENING = 12  # probes at small gaps, which show whether the policy is random
 _WIDEST_IF_RANDOM = 3.5  # a policy that redraws until the winner changes needs 4,000 draws here
 _TIED = 0.05  # in sds of the noise
 _FEWEST = 4.0
+_LATE_COUNTS = (60.0, 120.0, 240.0, 1000.0)  # in the last fifth of the probes, which are past a long first stage
 
 
 def suspects(bench: Bench, rng: np.random.Generator) -> Iterator[tuple[Probe, float]]:
@@ -29,7 +32,11 @@ def suspects(bench: Bench, rng: np.random.Generator) -> Iterator[tuple[Probe, fl
             yield prior, gap
     for number in range(_PROBES):
         widest = 1.5 if number < _OPENING else _WIDEST_IF_RANDOM if bench.casebook.is_random else WIDEST
-        line = bench.line(_drawn(bench, rng))
+        drawn, late = _drawn(bench, rng), math.floor((5 * number / _PROBES - 4) * len(_LATE_COUNTS))
+        if late >= 0:
+            drawn = replace(drawn, count=np.where(drawn.stuck, drawn.count, _LATE_COUNTS[late]))
+            widest = min(widest, WIDEST * math.sqrt(MOST_USUAL / _LATE_COUNTS[late]))  # as far as one result can reach
+        line = bench.line(drawn)
         if line is None:
             continue
         probe = line(rng.uniform(-widest, widest))
