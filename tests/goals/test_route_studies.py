@@ -271,3 +271,30 @@ def test_the_rivals_are_the_routes_likeliest_to_be_best(quickly, monkeypatch):
     options = Study(links, goal=Route("s", "t"), prior=prior, noise_sd=1).result().options
     assert {tuple(option.ids) for option in options[1:4]} == {("0", "3"), ("2", "1"), ("2", "3")}
     assert [option.probability_best for option in options[:4]] == pytest.approx([0.25] * 4, abs=0.05)
+
+
+def test_links_of_one_road_are_not_taken_for_replicates(interpreted):
+    roads = [("A1", "s", "a", 1), ("A1", "a", "t", 1), ("B", "s", "b", 4), ("C", "b", "t", 4)]
+    rows = [dict(zip(("id", "from", "to", "minutes"), road, strict=True)) for road in roads]
+    for keywords in ({}, {"features": []}):
+        with pytest.raises(InputError, match="share the id 'A1'"):
+            Study(rows, goal=Route("s", "t"), **keywords)
+    with pytest.raises(InputError, match="share the id 'A1'"):
+        Study([*rows[2:], rows[2] | {"id": "D"}], goal=Route("s", "t"), features=[]).add(rows[:2])
+    assert Study(rows, goal=Route("s", "t"), ignore=["id"]).result().options[0].nodes == ["s", "a", "t"]
+
+
+def test_links_are_added_in_the_form_of_the_first_ones(interpreted, tmp_path):
+    (tmp_path / "old_net.tntp").write_text("1 2 900 1 5 ;\n2 3 900 1 5 ;\n")
+    (tmp_path / "new_net.tntp").write_text("<NUMBER OF LINKS> 1\n1 3 900 1 7 ;\n")
+    study = Study(tmp_path / "old_net.tntp", goal=Route(1, 3))
+    assert study.add(tmp_path / "new_net.tntp") == study.result().best_id == ["3"]
+    graph = pytest.importorskip("networkx").Graph
+    study = Study(graph([(1, 2, {"weight": 5}), (2, 3, {"weight": 5})]), goal=Route(1, 3))
+    assert study.add(graph([(3, 1, {"weight": 7})])) == study.result().best_id == ["3"]
+
+
+def test_a_node_has_one_position():
+    nodes = [{"node": "s", "x": x, "y": 0} for x in (1, 2)]
+    with pytest.raises(InputError, match="'s' has two positions"):
+        Study([("s", "t"), ("s", "t")], goal=Route("s", "t", nodes=nodes))

@@ -7,6 +7,7 @@ from nextbest.errors import InputError
 from nextbest.study import sheets
 from nextbest.study.campaign import Campaign
 from nextbest.study.first_results import first_results
+from nextbest.study.kinds import kind_of
 from nextbest.study.setup import make_plan
 from nextbest.tables.sources import read_source
 
@@ -14,7 +15,9 @@ from nextbest.tables.sources import read_source
 def add(campaign: Campaign, alternatives: Any, sheet: str | int | None) -> list[str]:
     """Returns the new ids."""
     problem, before = campaign.problem, len(campaign.alternatives)
-    tests = problem.tests
+    tests, kind = problem.tests, kind_of(problem.goal)
+    if kind:
+        alternatives = kind.as_source(alternatives)
     if columns := [test.value for test in tests if test.value]:  # new alternatives need not have results
         table = read_source(alternatives, sheet, columns)
         tests = tuple(replace(test, value=test.value and table.meant(test.value)) for test in tests)
@@ -25,6 +28,8 @@ def add(campaign: Campaign, alternatives: Any, sheet: str | int | None) -> list[
         make_plan(problem, extended)
     except InputError as error:
         raise InputError(f"Nothing was added: the study's settings must cover them too. {error}") from None
+    if kind and read:
+        read = kind.annotated(problem, read)
     name = sheets.sheet_name(campaign)
     results = first_results(problem, read, len(campaign.ledger), before, name) if read else []
     campaign.extend(extended)

@@ -84,7 +84,7 @@ def _nodes_in(table: Table, column: str) -> list[str]:
     values = table.values(column)
     names = list(map(node_name, values)) if {tuple, list} & set(map(type, values)) else table.labels(column)
     if "" in names:
-        raise InputError(f"Column {column!r} is blank in {table.place(names.index(''))}. Give both ends of every link.")
+        raise InputError(f"Column {column!r} is blank in {table.place(names.index(''))}. Name a node in every row.")
     return names
 
 
@@ -139,4 +139,8 @@ def coordinates(nodes: Any) -> dict[str, list[float]]:
         names = _nodes_in(table, table.match("node") or table.match("id") or table.find(next(iter(others), "node")))
     else:
         raise InputError(f"nodes is {nodes!r:.60}. Give a table with the columns node, x and y, or a dict of pairs.")
-    return dict(zip(names, places.tolist(), strict=True))
+    found: dict[str, list[float]] = {}
+    for name, place in zip(names, places.tolist(), strict=True):
+        if found.setdefault(name, place) != place:
+            raise InputError(f"The node {name!r} has two positions. Give the nodes' coordinates, with a row for each.")
+    return found

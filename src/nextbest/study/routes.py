@@ -76,6 +76,11 @@ def moot(aim: Aim, eligible: Flags) -> list[int]:
 
 def annotated(problem: Problem, read: Candidates) -> Candidates:
     tail, head = links.end_columns(read.table)
+    if shared := read.varying.get(tail) or read.varying.get(head):
+        raise InputError(
+            f"Links with different ends share the id {shared!r} in {read.table.origin}. Give each link an id of its "
+            f"own, or have them numbered by ignoring the column {read.id_column!r}."
+        )
     roles = read.roles | {tail: "label (where the link starts)", head: "label (where it ends)"}
     unused = ("not among", "constant") if is_tntp(read.table.origin) else ("not among",)
     roles = {name: "not used" if role.startswith(unused) else role for name, role in roles.items()}

@@ -1,7 +1,7 @@
 """A table of alternatives, with any results so far, in long form: a row for each alternative or replicate."""
 
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -43,6 +43,8 @@ class Candidates:
     replications: list[int] | None = None
     # With tests, the name of each result's: empty for the main one.
     tests: Sequence[str] = ()
+    # The columns on which replicates differ, each with the id of such an alternative.
+    varying: Mapping[str, str] = field(default_factory=dict)
 
 
 def read_candidates(
@@ -118,6 +120,7 @@ def read_candidates(
         roles={name: SMILES if name in molecules else columns.roles[name] for name in table.names},
         notes=notes,
         tests=found.tests if tests else (),
+        varying={name: ids[alternative_of[row]] for name, row in columns.varying.items()},
     )
 
 

@@ -24,6 +24,8 @@ class ColumnSorter:
         self.open: list[Profile] = []
         # The columns in use, on which replicates agree.
         self.steady: list[str] = []
+        # Those on which they differ, each with a row that does.
+        self.varying: dict[str, int] = {}
         for name in table.names:
             if given.get(name) in (None, "feature", PRIOR, TEST_SETTING):
                 column = Profile(table, name)
@@ -49,14 +51,16 @@ class ColumnSorter:
         features = []
         for column in self.open:
             name, role = column.name, self.given.get(column.name)
-            if role is None and self.listed is not None and not (column.distinct == 1 and column.filled.all()):
-                self.roles[name] = "not among the features given"
-                continue
-            refuse_ambiguous(self.table, name)
             # A value given on only some replicates holds for them all.
             codes = np.full(len(firsts), -1)
             np.maximum.at(codes, alternative_of, column.codes)
             differing = np.flatnonzero(column.filled & (column.codes != codes[alternative_of]))
+            if len(differing):
+                self.varying[name] = int(differing[0])
+            if role is None and self.listed is not None and not (column.distinct == 1 and column.filled.all()):
+                self.roles[name] = "not among the features given"
+                continue
+            refuse_ambiguous(self.table, name)
             if len(differing) and role is not None:
                 raise InputError(
                     f"Column {name!r} is given as {role}, but it differs among the replicates of "
