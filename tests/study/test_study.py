@@ -309,3 +309,10 @@ def test_a_policy_that_ignores_the_goal_still_avoids_a_region_that_fails(interpr
         trial = study.ask()
         study.tell(trial, trial.alternative["x"] if trial.alternative["x"] < 28 else np.nan)
     assert study.result().n_failed < 10
+
+
+def test_a_frame_may_have_pandas_own_missing_value(interpreted):
+    frame = pytest.importorskip("pandas").DataFrame({"dose": [1, None, 3]}, dtype="Int64")
+    study = Study(frame, prior=Prior(0, 1), noise_sd=1)
+    study.observe({"dose": 3}, 5)
+    assert study.result().chosen[0].description == "dose=3"

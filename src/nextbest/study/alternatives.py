@@ -13,6 +13,7 @@ import numpy as np
 from nextbest.errors import InputError, nearest, shown
 from nextbest.numerics.arrays import Floats
 from nextbest.tables import Candidates, Table, id_text, read_candidates, read_table
+from nextbest.tables.cells import is_blank
 from nextbest.tables.items import decode, encode
 from nextbest.tables.notes import lookalikes
 
@@ -242,7 +243,9 @@ def _as_sequence(alternatives: Any) -> Sequence[Any]:
 def _same(first: Any, second: Any) -> bool:
     if isinstance(first, np.ndarray) or isinstance(second, np.ndarray):
         return np.array_equal(first, second)
-    return bool(first == second or (first != first and second != second))
+    if is_blank(first) or is_blank(second):  # NaN is unequal to itself, and pandas' NA cannot be compared
+        return is_blank(first) and is_blank(second)
+    return bool(first == second)
 
 
 def _plain(item: Any) -> Any:
