@@ -101,6 +101,8 @@ def test_the_commands_take_a_payoff_table(tmp_path, monkeypatch):
         (Decision(np.eye(2), names=["a", "a"]), "Two decisions"),
         (Decision([{"0": 1, "7": 2}, {"0": 0, "7": 1}]), "no alternative '7'"),
         (Decision([{"0": "1", "1": "#DIV/0!"}, {"0": "0", "1": "1"}]), "is not a payoff"),
+        (Decision([{"decision": "a", "0": "1/2", "1": 1}, {"decision": "b", "0": "1/3", "1": 0}]), "'0' .* holds text"),
+        (Decision(lambda theta: [0, np.nan if theta[1] < -2 else 1]), r"for \[.*, -[2-9].*\] holds nan"),
         (Decision(sum), "one number for each"),
         (Decision(lambda theta: [0, np.nan]), "finite"),
     ],
@@ -112,5 +114,22 @@ def test_a_mistake_names_its_cause(goal, message):
 
 def test_a_payoff_function_that_returns_a_dict_gets_a_short_message(interpreted):
     study = Study(2, goal=Decision(lambda truth: {"a": 1, "b": 2}), prior=Prior(4, 3), noise_sd=1)
-    with pytest.raises(InputError, match=r"returned is \{'a': 1, 'b': 2\}\. Give numbers"):
+    with pytest.raises(InputError, match=r"returned for \[.*\] is \{'a': 1, 'b': 2\}\. Give numbers"):
         study.result()
+
+
+def test_a_frames_index_names_the_decisions():
+    payoffs = pytest.importorskip("pandas").DataFrame({"north": [1, 0], "south": [0, 2]}, index=["small", "large"])
+    result = Study(["north", "south"], goal=Decision(payoffs), prior=Prior(4, 3), noise_sd=1).result()
+    assert (result.best, result.estimate) == ("large", pytest.approx(8))
+
+
+def test_a_payoff_function_may_refill_one_array():
+    payoffs = np.zeros(2)
+
+    def refilled(theta):
+        payoffs[1] = theta[0]
+        return payoffs
+
+    result = Study(2, goal=Decision(refilled), prior=Prior(0, 1), noise_sd=1, seed=1).result()
+    assert result.expected_loss == pytest.approx(stats.norm.pdf(0), abs=0.03)

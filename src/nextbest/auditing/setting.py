@@ -1,6 +1,6 @@
 """The small problems on which a policy is audited, made from what the user gave and simplest first."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -13,6 +13,7 @@ from nextbest.numerics.arrays import Floats
 from nextbest.prior import Prior
 from nextbest.study import checks
 from nextbest.study.alternatives import Listed
+from nextbest.study.decisions import paid_on
 from nextbest.study.plan import Plan
 from nextbest.study.problem import Problem
 from nextbest.study.search import Results, Search
@@ -82,7 +83,7 @@ def _own_alternatives(problem: Problem) -> list[Any]:
     if isinstance(goal, Decision):
         if callable(goal.payoffs):
             raise InputError("Say how many true values the payoff function takes, as in audit(policy, 3, goal=...).")
-        return [list(goal.payoffs) if isinstance(goal.payoffs, Mapping) else goal.payoffs.shape[1]]
+        return [paid_on(goal)]
     places = int(goal.count) if isinstance(goal, Top) else 1
     return [places + more for more in (1, 2, 4) if more == 1 or places + more <= MOST_ALTERNATIVES]
 

@@ -1,13 +1,14 @@
 """The `Decision` goal: its checks, its payoffs and its policies."""
 
 from collections.abc import Callable, Mapping
+from copy import copy
 from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 
 from nextbest.beliefs.base import Model
-from nextbest.errors import InputError
+from nextbest.errors import InputError, shown
 from nextbest.goals import Decision
 from nextbest.goals.aim import Aim
 from nextbest.goals.decision_aim import DecisionAim, Linear
@@ -20,10 +21,13 @@ from nextbest.study.models import make_model
 from nextbest.study.problem import OWN_POLICY, Problem
 from nextbest.tables import Candidates, Table, id_text, is_table
 from nextbest.tables.cells import first_repeat, fold, is_blank, spell
+from nextbest.tables.frames import frame_library
 from nextbest.tables.numerals import is_missing, is_numeral
+from nextbest.tables.roles import is_record_name
 from nextbest.tables.sources import read_source
 
 MOST_PAYOFFS, MOST_FOR_A_FUNCTION = 1_000_000, 500
+_DESCRIBING = ("description", "label", "name", "id")
 POLICIES = {
     "auto": catalogue.Policy(catalogue.joint(GoalsGain(over_runs=True)), in_logs=True, is_wary=True),
     "kg": catalogue.Policy(catalogue.joint(GoalsGain(over_runs=False)), in_logs=True),
@@ -62,7 +66,7 @@ def checked(problem: Problem) -> Problem:
             raise InputError("constants are for a payoff matrix. Add them inside your function.")
         return replace(problem, goal=replace(goal, names=_names(goal.names, None)))
     if is_table(goal.payoffs):
-        goal = _from_table(goal, read_source(goal.payoffs, None, ()))
+        goal = _from_table(goal, read_source(_with_row_names(goal.payoffs), None, ()))
     payoffs: Any
     if isinstance(goal.payoffs, Mapping):
         payoffs = dict(zip(map(id_text, goal.payoffs), _matrix(list(goal.payoffs.values())), strict=True))
@@ -89,6 +93,13 @@ def parts(problem: Problem, alternatives: Listed) -> tuple[Model, DecisionAim]:
     else:
         payoffs = Linear(_weights(goal, alternatives), problem.sign * goal.constants)
     return make_model(problem, alternatives, None), DecisionAim(payoffs, goal.names)
+
+
+def paid_on(goal: object) -> list[str] | int | None:
+    """The alternatives that a checked payoff matrix implies, by their ids or their number."""
+    if not isinstance(goal, Decision) or callable(goal.payoffs) or _is_absent(goal.payoffs):
+        return None
+    return list(goal.payoffs) if isinstance(goal.payoffs, Mapping) else int(goal.payoffs.shape[1])
 
 
 def _decision(problem: Problem) -> Decision:
@@ -122,10 +133,21 @@ def _names(names: Any, count: int | None) -> list[str] | None:
     return list(map(id_text, names))
 
 
+def _with_row_names(source: Any) -> Any:
+    """A pandas index of text names the decisions, but is read only if it has a name itself."""
+    is_named = frame_library(source) == "pandas" and source.index.inferred_type == "string"
+    return source.rename_axis(source.index.name or "decision") if is_named else source
+
+
 def _from_table(goal: Decision, table: Table) -> Decision:
     constant = table.match("constant") or table.match("constants")
     worded = [name for name in table.names if name != constant and _is_text(table.values(name))]
     label = table.match("decision") or table.match("name") or table.match("id") or next(iter(worded), None)
+    for name in worded:
+        if name != label and not is_record_name(name) and fold(name) not in _DESCRIBING:
+            raise InputError(
+                f"Column {name!r} of {table.origin} holds text. Put numbers, or call it 'notes' if it is no payoff."
+            )
     columns = {name: _numbers(table, name) for name in table.names if name != label and name not in worded}
     constants = columns.pop(constant) if constant else None
     return Decision(
@@ -183,9 +205,13 @@ class _Function:
                 "This study's payoffs are your own function, which a file cannot hold. "
                 "Resume it from Python: Study(alternatives, goal=Decision(function), path=...)."
             )
-        returned = list(map(self.function, self.sign * truths))
-        checks.as_array("What the payoff function returned", returned[0])  # so that a message shows one, not all
-        payoffs = checks.as_array("What the payoff function returned", returned)
+        returned = list(map(copy, map(self.function, self.sign * truths)))  # it may refill one array every time
+        try:
+            payoffs = checks.as_array("What the payoff function returned", returned)
+        except InputError:
+            for truth, own in zip(self.sign * truths, returned, strict=True):  # to show the one at fault
+                checks.as_array(f"What the payoff function returned for {shown(truth.round(4).tolist())}", own)
+            raise
         if payoffs.ndim != 2 or payoffs.shape[1] != (self.count or max(payoffs.shape[1], 2)):
             raise InputError(
                 f"The payoff function returned {payoffs[0].tolist()!r:.60}. It must return one number for each of "
