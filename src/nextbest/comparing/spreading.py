@@ -15,6 +15,7 @@ import numpy as np
 from nextbest.comparing.entrant import Entrant
 from nextbest.errors import InputError
 from nextbest.numerics.arrays import Floats
+from nextbest.run.cluster import is_dask
 from nextbest.run.processes import THREAD_LIMITS
 
 # Decisions in one task: a fraction of a second, so that Ctrl-C is heard and workers finish together.
@@ -50,7 +51,9 @@ def _parts(entrant: Entrant, replications: int, workers: Any) -> Generator[tuple
     if entrant.is_compiled:
         entrant.play(0, 0)  # compiles once, not in every worker
     work = (_play_packed, _packed(entrant)) if is_sent else (entrant.play,)
-    futures = [workers.submit(*work, *task) for task in tasks]
+    # Dask would take a task for an equal one of an earlier policy or comparison, which is being cancelled.
+    submit = partial(workers.submit, pure=False) if is_dask(workers) else workers.submit
+    futures = [submit(*work, *task) for task in tasks]
     try:
         yield from ((first, future.result()) for (first, _), future in zip(tasks, futures, strict=True))
     finally:
