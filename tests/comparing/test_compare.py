@@ -2,13 +2,14 @@ import json
 import math
 import re
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from pathlib import Path
 
 import numpy as np
 import pytest
 from typer.testing import CliRunner
 
-from nextbest import InputError, Prior, Study, compare
+from nextbest import Decision, InputError, Prior, Route, Study, compare
 from nextbest.cli import app
 from nextbest.comparing.estimates import needed_to_match, share_and_interval
 
@@ -53,6 +54,7 @@ def test_the_result_is_the_same_wherever_it_runs():
     loopback["scheduler_kwargs"] = {"dashboard_address": "127.0.0.1:0"}
     with distributed.Client(processes=False, n_workers=1, **loopback) as client:
         assert (compare(policies, executor=client, **SMALL).losses == expected).all()
+        assert (compare(["ocba"] * 3, executor=client, **SMALL).losses == expected[0]).all()
 
 
 def test_matching_is_exact_for_a_power_law_and_never_extrapolates():
@@ -178,3 +180,27 @@ def test_the_command_guards_a_function_from_a_file(interpreted, tmp_path):
     document = json.loads(CliRunner().invoke(app, words.split(), catch_exceptions=False).stdout)
     assert document["policies"] == ["first", "guard(first)"]
     assert document["scores"][1]["loss"] == 0
+
+
+def test_a_sweep_is_labelled_by_its_parameter(interpreted):
+    def upper(belief, rng, z):
+        return (belief.mean + z * belief.sd).argmax()
+
+    comparison = compare([partial(upper, z=z) for z in (1, 2.5)], budgets=2, replications=1)
+    assert comparison.policies == ["upper(z=1)", "upper(z=2.5)"]
+
+
+def test_payoffs_say_what_the_alternatives_are(interpreted):
+    goal = Decision([{"north": 1, "south": 0}, {"north": 0, "south": 1}])
+    comparison = compare("equal", Prior(0, 1), goal=goal, noise_sd=0, budgets=2, replications=3)
+    assert (comparison.setting.alternatives.ids, comparison.scores[0].loss) == (["north", "south"], 0)
+
+
+def test_a_record_that_cannot_be_replayed_says_why(interpreted):
+    with pytest.raises(InputError, match=r"Only the column 'wait' .* value="):
+        compare("equal", [{"design": design, "wait": 1.5} for design in "abab"])
+    study = Study([("s", "a", 1), ("a", "b", 1), ("b", "t", 1)], goal=Route("s", "t"))
+    for link in [("s", "a", 1), ("a", "b", 1)]:
+        study.observe(link, 2)
+    with pytest.raises(InputError, match=r"no result: 1 alternative\. The goal needs them"):
+        compare("equal", study)

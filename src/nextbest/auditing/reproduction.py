@@ -7,7 +7,6 @@ import numpy as np
 
 from nextbest.auditing.replay import Trap
 from nextbest.auditing.setting import Setting
-from nextbest.policies.names import name_of
 from nextbest.study.alternatives import Rows
 
 
@@ -47,7 +46,7 @@ def reproduction(setting: Setting, trap: Trap) -> str:
 
 def _source(value: Any) -> str:
     if callable(value):
-        name = name_of(value)
+        name = getattr(value, "__name__", "")
         return name if name.isidentifier() else "my_function"
     if is_dataclass(value):
         parts = [(field, getattr(value, field.name)) for field in fields(value)]

@@ -16,6 +16,7 @@ from nextbest.study import checks
 from nextbest.study.alternatives import Listed, Rows
 from nextbest.study.campaign import Campaign
 from nextbest.study.display import counted, some
+from nextbest.study.kinds import kind_of
 from nextbest.study.problem import Problem
 from nextbest.study.study import Study
 from nextbest.tables import Candidates, is_table, read_table, read_wide
@@ -73,6 +74,8 @@ def _read(source: Any, designs: Any, problem: Problem) -> Candidates:
         if is_path(source) and not Path(source).expanduser().is_file():
             raise
         raise InputError(f"{error} Each column that ignore= does not name is an alternative. {advice}") from None
+    if len(read.ids) < 2:
+        raise InputError(f"Only the column {read.ids[0]!r} holds results, so there is nothing to compare. {advice}")
     taken = f"Each column is taken to be an alternative: {some(read.ids, _NAMED)}. {advice}"
     return replace(read, notes=[taken, *read.notes])
 
@@ -101,6 +104,11 @@ def _replayed(
     if len(measured) < len(alternatives):
         notes.append(f"Left out, having no result: {counted(len(alternatives) - len(measured), 'alternative')}.")
         problem, alternatives = _only(problem, alternatives, measured)
+        try:
+            if kind := kind_of(problem.goal):
+                kind.parts(problem, alternatives)
+        except InputError:
+            raise InputError(f"{notes[-1]} The goal needs them. Record a result of each before replaying.") from None
     size, counts = len(measured), np.bincount(owners)
     if rows is not None and problem.common_random_numbers is None:
         problem = replace(problem, common_random_numbers=problem.shares_streams)

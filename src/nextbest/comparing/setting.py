@@ -14,6 +14,7 @@ from nextbest.numerics.arrays import Floats
 from nextbest.prior import Prior
 from nextbest.study import checks
 from nextbest.study.alternatives import Listed
+from nextbest.study.decisions import paid_on
 from nextbest.study.problem import OUTCOMES, Problem
 from nextbest.study.setup import make_plan
 
@@ -48,7 +49,9 @@ def simulated(source: Any, alternatives: Any, problem: Problem) -> Setting:
     """`source` is a standard problem's name, a prior, the true means or a scenario."""
     if problem.value is not None:
         raise InputError("value= names recorded results. To replay them, give their table as the problem.")
-    listed = problem.read(_size_of(source) if alternatives is None else alternatives)[0]
+    if alternatives is None:
+        alternatives = _size_of(source) or paid_on(problem.goal) or _USUAL_SIZE
+    listed = problem.read(alternatives)[0]
     size = len(listed)
     if isinstance(source, Scenario):
         if source.size != size:
@@ -73,12 +76,12 @@ def simulated(source: Any, alternatives: Any, problem: Problem) -> Setting:
     return Setting(problem, listed, scenario, description)
 
 
-def _size_of(source: Any) -> int:
+def _size_of(source: Any) -> int | None:
     if isinstance(source, Scenario):
         return source.size
     parts = (source.mean, source.sd, source.covariance) if isinstance(source, Prior) else (source,)
     arrays = (checks.as_array("The problem", part) for part in parts if not isinstance(part, str | None))
-    return next((len(array) for array in arrays if array.ndim), _USUAL_SIZE)
+    return next((len(array) for array in arrays if array.ndim), None)
 
 
 def _noise(problem: Problem, alternatives: Listed) -> Maker:

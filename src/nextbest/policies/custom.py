@@ -134,7 +134,9 @@ class Custom:
         except TypeError:
             index = -1
         if not 0 <= index < len(available):
-            raise InputError(f"The policy returned {answer!r}. It must return an index from 0 to {len(available) - 1}.")
+            raise InputError(
+                f"The policy returned {answer!r}. It must return an index from 0 to {len(available) - 1}, as an int."
+            )
         if not available[index]:
             raise InputError(f"The policy chose {answer}, which cannot be measured now. See `belief.available`.")
         return index
