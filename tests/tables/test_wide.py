@@ -84,3 +84,9 @@ def test_bookkeeping_columns_are_left_out(save, content, left_out):
 @pytest.mark.parametrize("header", ["knn,mice,mean", "linear,exp,cosine", "run 0,run 1,run 2", "seed A,seed B,seed C"])
 def test_alternatives_with_names_like_bookkeeping_stay(save, header):
     assert read_wide(save(f"{header}\n1.5,2.5,9.5\n4.5,6.5,0.5\n")).ids == header.split(",")
+
+
+def test_a_first_column_of_yes_and_no_is_an_alternative(save):
+    read = read_wide(save("A,B,C\nYes,no,no\nNo,yes,no\n"))
+    assert read.ids == ["A", "B", "C"]
+    assert [value for owner, value in read.results if owner == 0] == [1, 0]

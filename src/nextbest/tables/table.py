@@ -22,7 +22,7 @@ from nextbest.tables.numerals import AmbiguousNumeralError, Convention, NumeralE
 from nextbest.tables.storing import compact, dump, expanded, rows_in, runs
 
 _NAMES_LISTED = 12
-_TRUTHS = {"true": "1", "yes": "1", "false": "0", "no": "0"}
+TRUTHS = {"true": "1", "yes": "1", "false": "0", "no": "0"}
 
 
 class AmbiguousNumberError(InputError):
@@ -241,7 +241,7 @@ class Table:
 
 def _truths_as_digits(cells: list[str]) -> list[str]:
     """Spell the results of a binary outcome as 1 and 0."""
-    if next((cell for cell in cells if cell and not is_missing(cell)), "").casefold() not in _TRUTHS:
+    if next((cell for cell in cells if cell and not is_missing(cell)), "").casefold() not in TRUTHS:
         return cells
-    digits = [_TRUTHS.get(cell.casefold(), cell) for cell in cells]
+    digits = [TRUTHS.get(cell.casefold(), cell) for cell in cells]
     return digits if all(cell in ("0", "1") or is_missing(cell) for cell in set(digits)) else cells

@@ -14,7 +14,7 @@ from nextbest.tables.header import Header, is_unnamed
 from nextbest.tables.notes import lookalikes, missing_results
 from nextbest.tables.numerals import Convention, NumeralError, is_missing, is_numeral, read_numerals
 from nextbest.tables.sources import is_path, read_source
-from nextbest.tables.table import Table
+from nextbest.tables.table import TRUTHS, Table
 
 _GAPS_NOTED = 5
 
@@ -103,7 +103,8 @@ def _names_replications(table: Table, has_header: bool) -> bool:
     if has_header and (is_bookkeeping_name(name) or is_unnamed(name)):
         return True
     cells = table.labels(name)
-    return counts_rows(cells) or not any(is_numeral(cell) or is_missing(cell) for cell in cells)
+    has_results = any(is_numeral(cell) or is_missing(cell) or cell.casefold() in TRUTHS for cell in cells)
+    return counts_rows(cells) or not has_results
 
 
 def _match(designs: Candidates, names: list[str], has_header: bool, origin: str) -> tuple[Candidates, list[int]]:
