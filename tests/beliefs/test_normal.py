@@ -40,6 +40,35 @@ def test_the_luckiest_draw_is_not_the_choice():
     assert study.result().best == 0
 
 
+def test_single_results_are_shrunk_as_quadrature_over_the_student_prior_says():
+    """Without repeats, only the results' shape tells spread from noise. These are normal, with a variance of 1."""
+    results = stats.norm.ppf((np.arange(400) + 0.5) / 400)
+    study = Study(400)
+    for alternative, value in enumerate(results):
+        study.observe(alternative, value)
+    shares, steps = np.linspace(0.025, 0.975, 20), np.linspace(-8, 8, 161)
+    heights, estimates = [], []
+    for share in shares:
+        for scale in np.linspace(0.8, 1.1, 7):
+            truths = scale * share**0.5 * steps
+            joint = stats.t.pdf(steps, 8) * stats.norm.pdf(results[:, None], truths, scale * (1 - share) ** 0.5)
+            heights.append(np.log(joint.sum(axis=1)).sum())
+            estimates.append(joint[335] @ truths / joint[335].sum())
+    exact = np.average(estimates, weights=np.exp(heights - np.max(heights)))
+    assert study.result().to_frame().set_index("id")["estimate"]["335"] == pytest.approx(exact, abs=0.15)
+
+
+def test_a_leader_with_one_far_result_is_measured_again():
+    rng, asked = np.random.default_rng(0), []
+
+    def measure(alternative, _):
+        asked.append(alternative)
+        return 40.0 if len(asked) == 3 else rng.normal()
+
+    select(measure, 200, budget=80, seed=1)
+    assert asked.count(asked[2]) > 1
+
+
 def test_correlated_knowledge_gradient_matches_the_worked_examples(interpreted):
     study = Study(4, prior=Prior([1, 1.5, 1.2, 0], covariance=COVARIANCE), noise_sd=1, policy="kg")
     assert study.scores() == pytest.approx([0.0839923, 0.110744, 0.115623, 0.0311506], rel=1e-5)

@@ -16,7 +16,6 @@ from nextbest.numerics.jit import record
 from nextbest.numerics.stream import Stream
 
 _FINEST_SPREAD = 0.1  # for policies, in variances of an average alternative's mean: finer is not worth hunting
-_PRIOR_DOF = 8.0
 _FEWEST_DOF = 6.0  # a prior cuts off the far tails that an unknown noise alone would give
 _OUTLIERS = 0.5  # expected among the means
 
@@ -97,7 +96,7 @@ class Normal(NamedTuple):
         for turn in range(3 if self.pooled and observed else 1):
             # A surprising average is partly an unusual alternative, and partly unusual noise.
             if turn and pool.learns_prior:
-                prior = (_PRIOR_DOF * spread + (mean - centre) ** 2 + variance) / (_PRIOR_DOF + 1.0)
+                prior = (at.PRIOR_DOF * spread + (mean - centre) ** 2 + variance) / (at.PRIOR_DOF + 1.0)
             if turn and blame:
                 strayed = observed * ((self.tally.average[alternative] - mean) ** 2 + variance)
                 noise = usual_noise + blame * (strayed - usual_noise) / (fit[at.NOISE_DOF] + observed)

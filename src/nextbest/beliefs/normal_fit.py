@@ -130,3 +130,4 @@ def _gather(belief: "Normal", settled: bool) -> None:
             squares += belief.tally.squares[alternative] / unit**2 * fit[at.NOISE] / noise
         row += 1
     fit[at.ROWS], fit[at.SQUARES] = row, squares
+    fit[at.IS_WEIGHTED] = settled and belief.pooled and pool.learns_prior

@@ -17,10 +17,12 @@ from nextbest.numerics.jit import kernel, record
 CENTRE, CENTRE_VARIANCE, SPREAD = range(3)  # of the true means
 NOISE, NOISE_DOF, NOISE_DOF_USED, OWN_FRACTION = range(3, 7)  # the last is of a given noise that is not shared
 RATIO, RATIO_SD, HAS_SCALE = range(7, 10)
-ORIGIN, UNIT, ROWS, SQUARES, REPEATS = range(10, 15)  # of the data
+IS_WEIGHTED = 10  # whether the rows allow for how far out each alternative seems to be
+ORIGIN, UNIT, ROWS, SQUARES, REPEATS = range(11, 16)  # of the data
 
 # Policies double the learnt spread: too narrow a prior hides the best, while too wide a one costs little.
 CAUTION = 2.0
+PRIOR_DOF = 8.0
 
 _USUAL_LOG_NOISE_VARIANCE = 0.4  # between alternatives, before the data say; about 6 degrees of freedom
 _USUAL_WORTH = 3.0  # in alternatives whose noise is known
@@ -52,11 +54,12 @@ class Pool(NamedTuple):
         fit = self.fit
         ratio = math.exp(at)
         of_prior, of_error = (ratio, 1.0) if self.learns_prior else (1.0, ratio)
-        weights = weighted = misfit = log_determinant = 0.0
+        weights = weighted = misfit = log_determinant = shares = 0.0
         determinant = 1.0
         for row in range(int(fit[ROWS])):
             variance = of_prior * self.prior[row] + of_error * self.error[row]
             weight = 1.0 / variance
+            shares += (of_prior * self.prior[row] * weight) ** 2
             weights += weight
             weighted += weight * self.value[row]
             misfit += weight * self.value[row] ** 2
@@ -65,6 +68,9 @@ class Pool(NamedTuple):
                 log_determinant += math.log(determinant)
                 determinant = 1.0
         height = log_ratio_prior(at) - 0.5 * (log_determinant + math.log(determinant))
+        # Taking each row's prior as known loses about (1 − share²) / 2 dof of its log likelihood. Left out, that alone
+        # would make single results look nearly exact.
+        height -= fit[IS_WEIGHTED] * shares / (2.0 * PRIOR_DOF)
         if not self.learns_prior:
             fit[NOISE] = ratio * fit[UNIT] ** 2
             return float(height - 0.5 * (misfit + fit[REPEATS] * at + fit[SQUARES] / ratio))

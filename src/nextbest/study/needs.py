@@ -15,6 +15,7 @@ from nextbest.study.plan import Plan
 _WARINESS = 1.6  # everyone gets the square root of the average count over this
 _INSURANCE = 3.0  # times the square root of the results beyond one each
 _SPARED_INSURANCE = 1 / 6  # or this share of them, where features leave results to spare
+_WORTH_A_REPEAT = 20  # results, after which one more spent on the leader costs little
 
 _FEWEST, _WAS_INSURED = range(2)  # positions in `Needs.marks`
 
@@ -36,17 +37,23 @@ class Needs(NamedTuple):
             self.marks[_FEWEST] = fewest
         repeats = observed - len(need) + spared
         insured = self.insures and belief.skew[0] < 0 and repeats > 0
-        if self.has_rules or raised or insured or self.marks[_WAS_INSURED]:
+        confirms = self.insures and _WORTH_A_REPEAT <= observed < 2 * len(need) and not spared
+        if self.has_rules or raised or insured or confirms or self.marks[_WAS_INSURED]:
             goal.reset(belief.mean)
             for alternative in range(len(need)):
                 self.first_stage[alternative] = max(self.first_stage[alternative], float(self.marks[_FEWEST]))
                 need[alternative] = self.first_stage[alternative]
+        if confirms and observed >= self.first_stage.sum():
+            # One far result is a rare alternative or rare noise, and only a second can tell which.
+            leader = goal.edge()[0]
+            if leader != NOBODY and belief.tally.observed[leader]:
+                need[leader] = max(need[leader], 2.0)
         if insured:
             # Where rare results are very bad, an alternative leads until its first one. Only numbers can expose it.
             for side in goal.edge():
                 if side != NOBODY:
                     need[side] = max(_INSURANCE * math.sqrt(repeats), _SPARED_INSURANCE * repeats * (spared > 0))
-        self.marks[_WAS_INSURED] = insured
+        self.marks[_WAS_INSURED] = insured or confirms
 
 
 def new_needs(plan: Plan, belief: Belief, first_stage: Floats, has_rules: bool) -> Needs:
