@@ -229,6 +229,14 @@ def test_a_street_listed_in_both_directions_keeps_the_time_of_each(quickly):
     assert Study(graph, goal=Route("a", "d")).result().estimate == pytest.approx(21)
 
 
+def test_a_geometry_is_stored_as_its_text(tmp_path):
+    class Line:
+        wkt = "LINESTRING (0 0, 1 1)"
+
+    Study([link | {"geometry": Line()} for link in LINKS], goal=Route("s", "t"), path=tmp_path / "trip.db")
+    assert {link["geometry"] for link in Study.open(tmp_path / "trip.db").result().best} == {Line.wkt}
+
+
 def test_links_that_lead_nowhere_are_not_timed(quickly):
     study = Study(LINKS, goal=Route("s", "t"), policy="equal")
     study.exclude("5")

@@ -87,4 +87,6 @@ def _storable(value: Any) -> Any:
         return float(value)
     if isinstance(value, np.generic | np.ndarray):
         return value.tolist()
+    if hasattr(value, "wkt"):  # a Shapely geometry, as on the edges of an OSMnx graph
+        return value.wkt
     raise TypeError(type(value).__name__)
