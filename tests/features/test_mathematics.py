@@ -206,11 +206,18 @@ def test_a_link_gives_the_moments_that_quadrature_does(family, inverse, sign):
     assert variance == pytest.approx(second - first**2, rel=0.02)
 
 
+@pytest.mark.parametrize("mean", [0.5, 2.0, 20.0])
+def test_straightened_counts_average_to_the_log_of_their_mean(mean):
+    counts = np.arange(100.0)
+    values, errors = Link(Poisson(), 1.0).straightened(counts, np.ones(100), (counts + 0.7) / 1.01, np.ones(100) / 1.01)
+    assert np.average(values, weights=stats.poisson.pmf(counts, mean) / errors) == pytest.approx(np.log(mean), abs=0.06)
+
+
 def test_left_out_chances_are_checked_against_the_results_themselves():
     rng = np.random.default_rng(2)
     space, zeros, link = make_space(rng), np.zeros(SIZE, np.int64), Link(Bernoulli(), 1.0)
     results = rng.integers(2, size=SIZE).astype(float)
-    linked = link.straightened(results, zeros + 1.0, (results + 1) / 3)
+    linked = link.straightened(results, zeros + 1.0, (results + 1) / 3, zeros + 1 / 3)
     evidence = Evidence(EVERYONE, zeros, zeros + STATED, *linked, zeros, zeros)
     check = left_out(Forecast(make_fit(rng, space), evidence, link), results)
     assert check.result.tolist() == results.tolist()

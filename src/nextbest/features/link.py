@@ -31,10 +31,11 @@ class Link:
         """The variance of one result."""
         return np.asarray(self.sign * mean * self.family.linear + self.family.quadratic * mean**2)
 
-    def straightened(self, average: Floats, count: Floats, estimate: Floats) -> tuple[Floats, Floats]:
+    def straightened(self, average: Floats, count: Floats, estimate: Floats, own: Floats) -> tuple[Floats, Floats]:
         """An average of `count` results, and one result's variance, on the linked scale.
 
-        The log of a duration errs in a known way, whatever its mean. Others take the tangent at an `estimate` of it.
+        The log of a duration errs in a known way, whatever its mean. Others take the tangent at an `estimate` of it,
+        less the bias that comes of the estimate following the average by the share `own`.
         """
         from scipy import special
 
@@ -43,6 +44,7 @@ class Link:
             logs = np.log(np.maximum(self.sign * average * count, _SHORTEST * at)) - special.digamma(count)
             return self.sign * logs, count * special.polygamma(1, count)
         linked, slope = (special.logit(at), 1 / (at * (1 - at))) if self._is_binary else (np.log(at), 1 / at)
+        linked -= own**2 * slope * (self.family.linear / 2 + self.family.quadratic * at) / count
         return self.sign * linked + slope * (average - estimate), self.noise(estimate) * slope**2
 
     def moments(self, mean: Floats, variance: Floats) -> tuple[Floats, Floats]:

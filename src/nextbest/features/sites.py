@@ -114,8 +114,9 @@ class ConjugateSites:
         return belief._replace(learns_prior=False)
 
     def evidence(self, belief: Conjugate) -> Evidence:
-        tally = belief.tally
-        values, errors = self.link.straightened(tally.average, np.maximum(tally.observed, 1.0), belief.mean)
+        count = np.maximum(belief.tally.observed, 1.0)
+        own = count / (count + belief.prior_strength)
+        values, errors = self.link.straightened(belief.tally.average, count, belief.mean, own)
         rows = _rows(belief, errors, STATED)
         return replace(rows, value=values[rows.alternative])
 
