@@ -84,7 +84,7 @@ class Pool(NamedTuple):
         fit[CENTRE] = fit[ORIGIN] + fit[UNIT] * weighted / weights
         fit[CENTRE_VARIANCE] = scale / weights
         fit[SPREAD], fit[NOISE] = ratio * scale, scale
-        return height - 0.5 * (misfit + math.log(weights))
+        return float(height - 0.5 * (misfit + math.log(weights)))
 
 
 def new_pool(size: int, learns_prior: bool, learns_noise: bool) -> Pool:
