@@ -294,3 +294,16 @@ def test_noise_that_is_wholly_shared_leaves_no_doubt_about_the_best(noise_sd):
     assert result.expected_loss < 0.01
     stopped = nextbest.select(simulate, designs, budget=100, observation_cost=0.002, noise_sd=noise_sd, seed=1)
     assert stopped.n_observations < 50
+
+
+def test_a_crowded_batch_goes_on_as_it_would_from_its_file(tmp_path, monkeypatch):
+    monkeypatch.setattr("nextbest.study.guided.MOST_TRIALS", 12)
+    rng, batches = np.random.default_rng(0), []
+    rows = [design | {"z": noisy_hill(design, rng) if row % 9 == 0 else None} for row, design in enumerate(GRID)]
+    for name, sizes in {"whole": [30], "parts": [15, 15]}.items():
+        Study(rows, value="z", seed=1, path=tmp_path / f"{name}.db").close()
+        batches.append([trial for size in sizes for trial in Study.open(tmp_path / f"{name}.db").ask(size)])
+    whole, parts = ([trial.alternative_id for trial in batch] for batch in batches)
+    assert whole == parts
+    assert len(set(whole[12:])) > 9
+    assert np.mean([hill(trial.alternative) for trial in batches[0][12:]]) > np.mean(list(map(hill, GRID))) + 0.5

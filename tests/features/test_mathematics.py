@@ -222,3 +222,14 @@ def test_left_out_chances_are_checked_against_the_results_themselves():
     check = left_out(Forecast(make_fit(rng, space), evidence, link), results)
     assert check.result.tolist() == results.tolist()
     assert check.sd**2 == pytest.approx(check.predicted * (1 - check.predicted))
+
+
+@pytest.mark.parametrize(("count", "is_believed"), [(50, False), (5000, True)])
+def test_a_far_result_is_put_down_to_chance_only_among_many(count, is_believed):
+    rows, zeros, values = np.arange(count), np.zeros(count, np.int64), np.zeros(count)
+    values[0] = 4.5 * 2**0.5  # its own part and its error each have a variance of 1
+    evidence = Evidence(rows, zeros, zeros + STATED, values, zeros + 1.0, zeros, zeros)
+    kernel = Kernel(Space(count), np.zeros(0), np.zeros(0), 0.0, 1.0)
+    fit = Fit(kernel, np.ones((1, 1)), np.ones(1), np.zeros(1), np.ones(1))
+    variance = Forecast(fit, evidence).priors(evidence, values)[1]
+    assert (variance[0] == pytest.approx(variance[1])) == is_believed

@@ -19,7 +19,7 @@ _ARITHMETIC = 1e11  # for variances, beyond those of the measured alternatives
 _ENTRIES_AT_ONCE = 2**20
 _PROBES, _MARGIN = 128, 1000.0  # for rounding: the alternatives that show it, and how much smaller it must be
 _WORTH_THREADS = 1000  # rows of evidence
-_BELIEVABLE = 4.0  # standard deviations between a result and what the others predicted
+_BELIEVABLE, _AMONG = 4.0, 150  # sds from what the others predicted; chance goes further among more results
 
 
 @cache
@@ -99,5 +99,6 @@ class Forecast:
         mean[measured] += apart * pull
         # A result far beyond the forecast shows that the features do not describe its alternative.
         surprise = (np.bincount(rows, weights * averages, len(measured)) / precision - mean[measured]) ** 2
-        variance[measured] = apart + np.maximum(surprise - _BELIEVABLE**2 * (apart + 1 / precision), 0.0)
+        believable = _BELIEVABLE**2 + 2 * np.log(max(len(measured) / _AMONG, 1.0))
+        variance[measured] = apart + np.maximum(surprise - believable * (apart + 1 / precision), 0.0)
         return self.unlinked(mean, variance)

@@ -66,7 +66,7 @@ class GuidedSearch(Search):
         if self._permits.bar_unaffordable():
             self._act(PLAN, 0)
         self.test, self.why = 0, None
-        if self._is_joint and self._prepared(batch).quota.tree.top() == NOBODY:
+        if self._is_joint and not self._is_crowded and self._prepared(batch).quota.tree.top() == NOBODY:
             with threads_for(len(self.learner.evidence)):
                 if advice := self._guide().advice():
                     alternative, self.test, self.why = advice
@@ -76,6 +76,12 @@ class GuidedSearch(Search):
         if (alternative := super().ask(batch)) != NOBODY:
             self._account.begin(alternative, 0)
         return alternative
+
+    @property
+    def _is_crowded(self) -> bool:
+        """Whether the pool has stopped allowing for further unseen trials, so that each may as well be scored alone."""
+        can_be_alone = self.plan.policy.longest_run and not (self._has_tests or self._model.is_exact)
+        return bool(can_be_alone) and len(self._account.unseen) >= MOST_TRIALS
 
     def tell(
         self,
