@@ -124,6 +124,14 @@ def test_a_frames_index_names_the_decisions():
     assert (result.best, result.estimate) == ("large", pytest.approx(8))
 
 
+def test_constants_are_matched_to_decisions_by_their_index():
+    pandas = pytest.importorskip("pandas")
+    payoffs = pandas.DataFrame({"north": [1, 0], "south": [0, 2]}, index=["small", "large"])
+    goal = Decision(payoffs, constants=pandas.Series({"large": -7, "small": -1}))
+    result = Study(["north", "south"], goal=goal, prior=Prior(4, 3), noise_sd=1).result()
+    assert (result.best, result.estimate) == ("small", pytest.approx(3))
+
+
 def test_a_payoff_function_may_refill_one_array():
     payoffs = np.zeros(2)
 

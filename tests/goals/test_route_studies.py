@@ -229,6 +229,14 @@ def test_a_street_listed_in_both_directions_keeps_the_time_of_each(quickly):
     assert Study(graph, goal=Route("a", "d")).result().estimate == pytest.approx(21)
 
 
+def test_links_are_not_merged_when_their_starts_count_the_rows():
+    rows = [{"from": node, "to": 100 + node % 3, "minutes": 2, "timed": 2.5 + node} for node in range(1, 31)]
+    with pytest.raises(InputError, match="Add a column 'id'"):
+        Study(rows, goal=Route(1, 101), value="timed")
+    named = [row | {"id": f"L{row['from']}"} for row in rows]
+    assert Study(named, goal=Route(1, 101), value="timed").result().best_id == ["L1"]
+
+
 def test_a_geometry_is_stored_as_its_text(tmp_path):
     class Line:
         wkt = "LINESTRING (0 0, 1 1)"

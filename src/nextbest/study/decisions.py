@@ -73,7 +73,7 @@ def checked(problem: Problem) -> Problem:
         count = len(next(iter(payoffs.values())))
     else:
         count = len(payoffs := _matrix(goal.payoffs))
-    constants = checks.as_array("constants", 0.0 if goal.constants is None else goal.constants)
+    constants = checks.as_array("constants", 0.0 if goal.constants is None else _in_order(goal))
     if constants.shape not in ((), (count,)):
         raise InputError(f"There are {constants.size:,} constants for {count:,} decisions. Give one each.")
     if count < 2:
@@ -137,6 +137,14 @@ def _with_row_names(source: Any) -> Any:
     """A pandas index of text names the decisions, but is read only if it has a name itself."""
     is_named = frame_library(source) == "pandas" and source.index.inferred_type == "string"
     return source.rename_axis(source.index.name or "decision") if is_named else source
+
+
+def _in_order(goal: Decision) -> Any:
+    """The constants. A pandas series that is indexed by the decisions' names may have them in any order."""
+    constants: Any = goal.constants
+    names = list(goal.names) if isinstance(goal.names, list | tuple) else []
+    is_named = hasattr(constants, "loc") and set(constants.index) == set(names)
+    return constants.loc[names] if is_named else constants
 
 
 def _from_table(goal: Decision, table: Table) -> Decision:

@@ -77,6 +77,8 @@ def moot(aim: Aim, eligible: Flags) -> list[int]:
 def annotated(problem: Problem, read: Candidates) -> Candidates:
     tail, head = links.end_columns(read.table)
     if shared := read.varying.get(tail) or read.varying.get(head):
+        if read.id_column is None:
+            raise InputError(f"A column of ends in {read.table.origin} looks like row numbers. Add a column 'id'.")
         raise InputError(
             f"Links with different ends share the id {shared!r} in {read.table.origin}. Give each link an id of its "
             f"own, or have them numbered by ignoring the column {read.id_column!r}."

@@ -22,6 +22,7 @@ class ColumnSorter:
         self.table, self.given, self.listed, self.value = table, given, listed, value
         self.roles = dict(given)
         self.open: list[Profile] = []
+        self._closed: list[Profile] = []
         # The columns in use, on which replicates agree.
         self.steady: list[str] = []
         # Those on which they differ, each with a row that does.
@@ -31,6 +32,7 @@ class ColumnSorter:
                 column = Profile(table, name)
                 if name not in given and (role := why_not_feature(table, column, value, results)):
                     self.roles[name] = role
+                    self._closed.append(column)
                 else:
                     self.open.append(column)
 
@@ -49,14 +51,11 @@ class ColumnSorter:
     def settle(self, alternative_of: Ints, firsts: Ints, notes: list[str]) -> list[str]:
         """Give the remaining columns their roles, and return the features."""
         features = []
+        for column in self._closed:
+            self._compare_replicates(column, alternative_of, len(firsts))
         for column in self.open:
             name, role = column.name, self.given.get(column.name)
-            # A value given on only some replicates holds for them all.
-            codes = np.full(len(firsts), -1)
-            np.maximum.at(codes, alternative_of, column.codes)
-            differing = np.flatnonzero(column.filled & (column.codes != codes[alternative_of]))
-            if len(differing):
-                self.varying[name] = int(differing[0])
+            codes, differing = self._compare_replicates(column, alternative_of, len(firsts))
             if role is None and self.listed is not None and not (column.distinct == 1 and column.filled.all()):
                 self.roles[name] = "not among the features given"
                 continue
@@ -76,6 +75,15 @@ class ColumnSorter:
                     features.append(name)
                     notes += doubts(self.table, column)
         return features
+
+    def _compare_replicates(self, column: Profile, alternative_of: Ints, count: int) -> tuple[Ints, Ints]:
+        """Each alternative's code, and the rows that differ from it. A value on only some replicates holds for all."""
+        codes = np.full(count, -1)
+        np.maximum.at(codes, alternative_of, column.codes)
+        differing = np.flatnonzero(column.filled & (column.codes != codes[alternative_of]))
+        if len(differing):
+            self.varying[column.name] = int(differing[0])
+        return codes, differing
 
 
 def _numbered(keys: list[Any]) -> Ints:
