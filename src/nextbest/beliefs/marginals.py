@@ -12,9 +12,9 @@ from nextbest.numerics.arrays import Flags, Floats, Ints
 
 Verdict = TypeVar("Verdict")
 
-# Gauss-Hermite's three points, over the posterior of the learnt spread.
-FIT_DEVIATIONS = np.array([0.0, -math.sqrt(3.0), math.sqrt(3.0)])
-FIT_WEIGHTS = np.array([4.0, 1.0, 1.0]) / 6.0
+# Gauss-Hermite's three points, for an average over a standard normal.
+HERMITE_POINTS = np.array([0.0, -math.sqrt(3.0), math.sqrt(3.0)])
+HERMITE_WEIGHTS = np.array([4.0, 1.0, 1.0]) / 6.0
 
 LEAST_CHANCE = 0.01  # of a rival that is worth working out
 
@@ -125,14 +125,14 @@ def averaged_over_fits(belief: Learner) -> tuple[Floats, Floats, Floats]:
     The fit moves alternatives much alike. What it does to the leader counts as common, and the rest as their own.
     Leaves the belief at the likeliest fit.
     """
-    means, variances = np.empty((2, len(FIT_WEIGHTS), len(belief.mean)))
-    for node in reversed(range(len(FIT_WEIGHTS))):
-        belief.assume(float(FIT_DEVIATIONS[node]), 1.0)
+    means, variances = np.empty((2, len(HERMITE_WEIGHTS), len(belief.mean)))
+    for node in reversed(range(len(HERMITE_WEIGHTS))):
+        belief.assume(float(HERMITE_POINTS[node]), 1.0)
         means[node], variances[node] = belief.mean, belief.variance
     shifts = means - means[0]
-    shift = FIT_WEIGHTS @ shifts
-    mean, variance = means[0] + shift, FIT_WEIGHTS @ variances
+    shift = HERMITE_WEIGHTS @ shifts
+    mean, variance = means[0] + shift, HERMITE_WEIGHTS @ variances
     shifts -= shift
     leader_shifts = shifts[:, np.argmax(mean), None]
-    apart = np.where(variance > 0, FIT_WEIGHTS @ (shifts - leader_shifts) ** 2, 0.0)
-    return mean, variance + apart, np.maximum(FIT_WEIGHTS @ shifts**2 - apart, 0.0)
+    apart = np.where(variance > 0, HERMITE_WEIGHTS @ (shifts - leader_shifts) ** 2, 0.0)
+    return mean, variance + apart, np.maximum(HERMITE_WEIGHTS @ shifts**2 - apart, 0.0)

@@ -13,7 +13,7 @@ from nextbest.beliefs.base import Belief
 from nextbest.beliefs.conjugate_model import ConjugateModel
 from nextbest.beliefs.correlated import Correlated, CorrelatedModel
 from nextbest.beliefs.history import History
-from nextbest.beliefs.marginals import FIT_DEVIATIONS, FIT_WEIGHTS, Learner
+from nextbest.beliefs.marginals import HERMITE_POINTS, HERMITE_WEIGHTS, Learner
 from nextbest.beliefs.normal import Normal
 from nextbest.beliefs.normal_model import NormalModel
 from nextbest.comparing.worlds import Worlds
@@ -107,11 +107,11 @@ class Repeater(NamedTuple):
         """The posterior means, as `averaged_over_fits` gives them."""
         if self.learns:
             judge.refit(history)
-        for node in range(len(FIT_WEIGHTS)):
+        for node in range(len(HERMITE_WEIGHTS)):
             if self.learns:
-                learner.assume(FIT_DEVIATIONS[node], 1.0)
+                learner.assume(HERMITE_POINTS[node], 1.0)
             for alternative in range(len(mean)):
-                mean[alternative] += FIT_WEIGHTS[node] * judge.mean[alternative]
+                mean[alternative] += HERMITE_WEIGHTS[node] * judge.mean[alternative]
 
 
 def can_compile(search: Search) -> bool:

@@ -8,10 +8,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from nextbest.beliefs.conjugate import Family
+from nextbest.beliefs.marginals import HERMITE_POINTS, HERMITE_WEIGHTS
 from nextbest.numerics.arrays import Floats
 
-# Three Gauss-Hermite nodes. Exact log-normal moments would be ruled by tails that no data support.
-_NODES, _WEIGHTS = np.array([[-(3**0.5)], [0.0], [3**0.5]]), np.array([1, 4, 1]) / 6
 _FARTHEST_ODDS = 25.0  # in logs, beyond which a chance would round to 1
 _SHORTEST = 0.01  # of its estimate: a duration of 0 was rounded, and has no log
 
@@ -48,8 +47,11 @@ class Link:
         return self.sign * linked + slope * (average - estimate), self.noise(estimate) * slope**2
 
     def moments(self, mean: Floats, variance: Floats) -> tuple[Floats, Floats]:
-        """On the outcome's scale, of a value that is normal on the linked one."""
-        linked = self.sign * mean + _NODES * np.sqrt(variance)
+        """On the outcome's scale, of a value that is normal on the linked one.
+
+        Three points serve better than exact log-normal moments, which are ruled by tails that no data support.
+        """
+        linked = self.sign * mean + HERMITE_POINTS[:, None] * np.sqrt(variance)
         values = 1 / (1 + np.exp(-linked.clip(-_FARTHEST_ODDS, _FARTHEST_ODDS))) if self._is_binary else np.exp(linked)
-        centre = _WEIGHTS @ values
-        return self.sign * centre, np.maximum(_WEIGHTS @ (values - centre) ** 2, (1e-9 * centre) ** 2)
+        centre = HERMITE_WEIGHTS @ values
+        return self.sign * centre, np.maximum(HERMITE_WEIGHTS @ (values - centre) ** 2, (1e-9 * centre) ** 2)
