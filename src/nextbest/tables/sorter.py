@@ -78,6 +78,8 @@ class ColumnSorter:
 
     def _compare_replicates(self, column: Profile, alternative_of: Ints, count: int) -> tuple[Ints, Ints]:
         """Each alternative's code, and the rows that differ from it. A value on only some replicates holds for all."""
+        if count == len(alternative_of):  # no replicates, as in most large tables
+            return column.codes, np.zeros(0, np.int64)
         codes = np.full(count, -1)
         np.maximum.at(codes, alternative_of, column.codes)
         differing = np.flatnonzero(column.filled & (column.codes != codes[alternative_of]))
